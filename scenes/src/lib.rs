@@ -1,0 +1,5 @@
+//! Whatever fills a `World`: reference scenes, and glTF import and export.
+
+mod scene;
+
+pub use scene::Scene;

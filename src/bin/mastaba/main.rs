@@ -1,0 +1,2 @@
+//! The `mastaba` command.
+fn main() {}

@@ -1,0 +1,11 @@
+//! Meshes, materials and textures, and the store that hands out their handles.
+
+mod handle;
+mod material;
+mod mesh;
+mod texture;
+
+pub use handle::*;
+pub use material::*;
+pub use mesh::*;
+pub use texture::*;

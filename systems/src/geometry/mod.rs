@@ -1,0 +1,5 @@
+//! A mesh as the GPU holds it: clusters of triangles, at several levels of detail.
+
+mod format;
+
+pub use format::*;

@@ -1,0 +1,16 @@
+//! The simulation side of mastaba: components, assets, the systems that turn a [`hecs::World`] into
+//! frame packets, and the reports that come back. Nothing here touches a GPU.
+//!
+//! Games use these items through the `mastaba` crate, which re-exports them.
+
+mod assets;
+mod components;
+pub mod geometry;
+pub mod limits;
+pub mod packet;
+mod report;
+pub mod sync;
+
+pub use assets::*;
+pub use components::*;
+pub use report::*;
