@@ -68,3 +68,32 @@ pub struct DetailLevel {
     /// How far its surface strays from the full mesh's, in the mesh's units.
     pub error: f32,
 }
+
+impl Mesh {
+    /// Flat-shaded triangles with no other attributes.
+    pub fn triangles(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self { positions, indices, ..Self::default() }
+    }
+
+    /// How many triangles are drawn at full detail. A line or a point is drawn as two.
+    pub fn triangle_count(&self) -> usize {
+        let primitives = self.indices.len() / self.topology.corners();
+        if self.topology == Topology::Triangles { primitives } else { 2 * primitives }
+    }
+
+    /// Whether a [`Pose`](crate::Pose) can move its vertices.
+    pub(crate) fn bends(&self) -> bool {
+        !self.joints.is_empty() || !self.morph_targets.is_empty()
+    }
+}
+
+impl Topology {
+    /// Indices to a primitive.
+    pub(crate) fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}

@@ -3,9 +3,12 @@
 mod handle;
 mod material;
 mod mesh;
+mod mesh_check;
+mod shapes;
 mod texture;
 
 pub use handle::*;
 pub use material::*;
 pub use mesh::*;
+pub use mesh_check::MeshError;
 pub use texture::*;
