@@ -2,7 +2,7 @@ use std::{fmt, hash, marker::PhantomData};
 
 use crate::{Material, Mesh, Texture};
 
-/// Names an asset in an `Assets` store. It is a plain value: dropping it frees nothing, and once the
+/// Names an asset in an [`Assets`](crate::Assets) store. It is a plain value: dropping it frees nothing, and once the
 /// asset is removed it names nothing ever again.
 pub struct Handle<T> {
     pub(crate) index: u32,

@@ -56,6 +56,55 @@ impl Material {
         self.maps.push(map);
         self
     }
+
+    /// Checks that every number is finite and every map usable.
+    pub fn validate(&self) -> Result<(), MaterialError> {
+        let finite = [
+            ("base_color", self.base_color.is_finite()),
+            ("metallic", self.metallic.is_finite()),
+            ("roughness", self.roughness.is_finite()),
+            ("emissive", self.emissive.is_finite()),
+            ("alpha cutoff", !matches!(self.alpha, Alpha::Mask(cutoff) if !cutoff.is_finite())),
+            ("ior", self.ior.is_finite()),
+            ("specular", self.specular.is_finite()),
+            ("specular_color", self.specular_color.is_finite()),
+            ("clearcoat", self.clearcoat.is_finite()),
+            ("clearcoat_roughness", self.clearcoat_roughness.is_finite()),
+            ("normal_scale", self.normal_scale.is_finite()),
+            ("clearcoat_normal_scale", self.clearcoat_normal_scale.is_finite()),
+            ("occlusion_strength", self.occlusion_strength.is_finite()),
+            ("texture transform", self.maps.iter().all(|map| map.transform.is_finite())),
+        ];
+        if let Some((field, _)) = finite.into_iter().find(|(_, finite)| !finite) {
+            return Err(MaterialError::NotFinite(field));
+        }
+        for (index, map) in self.maps.iter().enumerate() {
+            if map.uv_set > 1 {
+                return Err(MaterialError::NoSuchUvSet(map.kind, map.uv_set));
+            }
+            if self.maps[..index].iter().any(|earlier| earlier.kind == map.kind) {
+                return Err(MaterialError::RepeatedMap(map.kind));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Why a material is invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MaterialError {
+    /// The named number is NaN or infinite.
+    #[error("the material's {0} is not a finite number")]
+    NotFinite(&'static str),
+    /// A map follows a set of coordinates other than 0 or 1.
+    #[error("the material's {0:?} map uses UV set {1}, but there are only sets 0 and 1")]
+    NoSuchUvSet(MapKind, u8),
+    /// Two maps are of one kind.
+    #[error("the material has two {0:?} maps")]
+    RepeatedMap(MapKind),
+    /// A map's texture is not in the store.
+    #[error("the texture of the material's {0:?} map was removed, or belongs to another store")]
+    StaleTexture(MapKind),
 }
 
 impl Default for Material {

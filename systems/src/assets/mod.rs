@@ -5,10 +5,14 @@ mod material;
 mod mesh;
 mod mesh_check;
 mod shapes;
+mod shelf;
+mod store;
 mod texture;
+mod workers;
 
 pub use handle::*;
 pub use material::*;
 pub use mesh::*;
 pub use mesh_check::MeshError;
+pub use store::*;
 pub use texture::*;
