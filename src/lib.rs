@@ -1,4 +1,7 @@
 //! A GPU-driven renderer that a game embeds as its back end.
 
+mod pyramid;
+
 pub use mastaba_systems::*;
+pub use pyramid::{DepthPyramid, DepthSource, PyramidError, Reduction, SampleBuffer};
 pub use {glam, hecs, wgpu};
