@@ -68,3 +68,12 @@ pub(super) fn sphere_around(points: impl Iterator<Item = Vec3> + Clone) -> [f32;
     let radius = points.map(|point| point.distance_squared(center)).fold(0.0, f32::max).sqrt();
     center.extend(radius * (1.0 + ROUNDING)).to_array()
 }
+
+/// A sphere that holds all of these.
+pub(super) fn sphere_around_spheres(spheres: impl Iterator<Item = [f32; 4]> + Clone) -> [f32; 4] {
+    let spheres = spheres.map(|sphere| (Vec3::from_slice(&sphere), sphere[3]));
+    let corners = spheres.clone().flat_map(|(center, radius)| [center - radius, center + radius]);
+    let (middle, _) = Bounds::around(corners).center_and_half_size();
+    let radius = spheres.map(|(center, radius)| center.distance(middle) + radius).fold(0.0, f32::max);
+    middle.extend(radius * (1.0 + ROUNDING)).to_array()
+}

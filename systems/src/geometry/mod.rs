@@ -1,8 +1,14 @@
 //! A mesh as the GPU holds it: clusters of triangles, at several levels of detail.
 
 mod bounds;
+mod chain;
 mod format;
+mod hierarchy;
+mod patch;
+mod pictures;
 mod records;
+mod split;
+mod tuning;
 mod vertices;
 
 pub use format::*;
@@ -38,8 +44,16 @@ impl Geometry {
         }
     }
 
-    /// Packs a [valid](Mesh::validate) mesh with its levels of detail.
+    /// Packs a [valid](Mesh::validate) mesh with its levels of detail, on rayon's threads. The result
+    /// does not depend on how many there are.
     pub fn with_levels(mesh: &Mesh) -> Self {
-        Self::plain(mesh)
+        match &mesh.detail {
+            _ if !Self::wants_levels(mesh) => Self::plain(mesh),
+            Detail::Levels(levels) => chain::pack(mesh, levels),
+            _ if mesh.bends() || mesh.triangle_count() <= tuning::MOST_TRIANGLES_IN_A_CHAIN => {
+                chain::build(mesh)
+            }
+            _ => hierarchy::build(mesh),
+        }
     }
 }
