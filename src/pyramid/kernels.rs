@@ -115,3 +115,34 @@ impl Kernels {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use naga::back::{hlsl, msl};
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    use super::*;
+
+    #[test]
+    fn every_kind_of_shader_translates_for_metal_and_dx12() {
+        let inputs =
+            [Input::Texture, Input::Buffer { words_per_sample: 1 }, Input::Both { words_per_sample: 2 }];
+        let readers =
+            inputs.into_iter().flat_map(|input| [(input, 1), (input, 4)]).chain([(Input::Level, 1)]);
+        let kernels =
+            readers.zip((1..=4).cycle()).map(|((input, samples), levels)| Kernel { input, samples, levels });
+        for kernel in kernels {
+            let wgsl = kernel.wgsl(Reduction::Farthest) + crate::DepthPyramid::OCCLUSION_WGSL;
+            let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
+            let info =
+                Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+
+            let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+            let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+            assert!(metal.entry_point_names[0].is_ok(), "{kernel:?}");
+            let dx12 = hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
+                .write(&module, &info, None);
+            assert!(dx12.unwrap().entry_point_names[0].is_ok(), "{kernel:?}");
+        }
+    }
+}

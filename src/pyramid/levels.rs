@@ -135,3 +135,11 @@ fn level_view(texture: &wgpu::Texture, level: u32) -> TextureView {
         ..Default::default()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_1440p_pyramid_takes_three_dispatches() {
+        assert_eq!(super::batches(11).collect::<Vec<_>>(), [0..3, 3..7, 7..11]);
+    }
+}
