@@ -227,7 +227,7 @@ fn random_box(rng: &mut Rng, projection: Mat4, view: Mat4, through: Vec2) -> Ori
     let distance = 2f32.powf(2.0 + rng.f32() * 6.0);
     let anywhere = signed(rng).truncate() * 1.1;
     let place = pick(rng, &[through, anywhere]).extend(depth_at(projection, distance));
-    let point = view.inverse().transform_point3(projection.inverse().project_point3(place));
+    let point = (projection * view).as_dmat4().inverse().project_point3(place.as_dvec3()).as_vec3();
     let scale = distance * 2f32.powf(1.0 - rng.f32() * 14.0);
     let [x, y, z] = [1.0, 1.0, pick(rng, &[0.0, 1.0])].map(|length| signed(rng) * length * scale);
     let half_axes = Mat3::from_cols(x, y, z);
@@ -239,8 +239,13 @@ fn random_box(rng: &mut Rng, projection: Mat4, view: Mat4, through: Vec2) -> Ori
 fn no_box_that_shows_is_hidden_and_many_others_are() {
     let mut rng = Rng::with_seed(8);
     let size = UVec2::new(333, 222);
-    for projection in [0.1, 1.0, 10.0, 100.0].into_iter().flat_map(projections) {
-        let view = look_to_mat4(signed(&mut rng) * 20.0, signed(&mut rng).normalize(), Vec3::Y);
+    // Zoomed in at 100 km, rounding moves a box by whole pixels.
+    let cameras =
+        [(0.1, 20.0), (1.0, 20.0), (10.0, 20.0), (100.0, 20.0), (0.05, 1e4), (0.4, 1e5), (0.6, 1e5)];
+    for (projection, offset) in
+        cameras.into_iter().flat_map(|(zoom, offset)| projections(zoom).map(|p| (p, offset)))
+    {
+        let view = look_to_mat4(signed(&mut rng) * offset, signed(&mut rng).normalize(), Vec3::Y);
         let hole = UVec2::new(rng.u32(..size.x), rng.u32(..size.y));
         let wall = pierced_wall(size, depth_at(projection, 10.0), hole, rng.u32(..4));
         let through = ((hole.as_vec2() + 0.5) / size.as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
