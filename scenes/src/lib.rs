@@ -1,5 +1,6 @@
 //! Whatever fills a `World`: reference scenes, and glTF import and export.
 
+pub mod reference;
 mod scene;
 
 pub use scene::Scene;

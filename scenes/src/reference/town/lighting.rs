@@ -1,0 +1,69 @@
+use glam::{Vec3, vec3};
+use mastaba_systems::{Lamp, Sky, Sun, Transform};
+
+use super::{FRONTAGE, Grid, Model, PITCH, Paint, Plan, Spot, models::LANTERN};
+use crate::reference::kit::{Dice, Stage, rgb};
+
+/// How the town is lit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hour {
+    Afternoon,
+    Night,
+    /// Night, with sixteen times the lamps.
+    Festival,
+}
+
+impl Hour {
+    pub fn exposure(self) -> f32 {
+        if self == Self::Afternoon { 1.0 } else { 24.0 }
+    }
+
+    /// The direction of the sun or the moon, its light, and the sky.
+    fn heavens(self) -> (Vec3, Sun, Sky) {
+        if self == Self::Afternoon {
+            let sun = Sun { color: vec3(1.0, 0.84, 0.62), illuminance: 4.2 };
+            // The warm ground stands in for the light that sunlit walls throw into the streets.
+            let (zenith, horizon, ground) =
+                (vec3(0.13, 0.29, 0.66), vec3(0.70, 0.68, 0.68), vec3(0.36, 0.26, 0.18));
+            (vec3(-0.58, 0.50, 0.64), sun, Sky { zenith, horizon, ground, ..Sky::default() })
+        } else {
+            let moon = Sun { color: vec3(0.55, 0.70, 1.0), illuminance: 0.5 / self.exposure() };
+            let (zenith, horizon, ground) =
+                (vec3(0.008, 0.016, 0.055), vec3(0.045, 0.06, 0.12), vec3(0.06, 0.038, 0.022));
+            let intensity = 1.0 / self.exposure();
+            (vec3(-0.6, 0.55, 0.3), moon, Sky { zenith, horizon, ground, intensity })
+        }
+    }
+}
+
+/// Adds the sky, the sun or the moon, and the lamps.
+pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
+    let (from, sun, sky) = hour.heavens();
+    stage.sun(from, sun);
+    stage.world.spawn((sky,));
+
+    // There are more spots than lamps. Those on the camera's route are filled first.
+    let mut spots = std::mem::take(&mut plan.lamp_spots);
+    spots.sort_by_cached_key(|spot| (!grid.is_on_route(spot.position), plan.rng.u32(..)));
+    spots.truncate(grid.share(1024));
+    let street_lamp = Lamp { color: rgb(0xffd0a0), ..Lamp::point(2.2, 18.0) };
+    for spot in &spots {
+        plan.add(*spot, Model::LampPost, Paint::Plain);
+        plan.add(*spot, Model::Lantern, Paint::Lantern);
+        let light = spot.moved(LANTERN - Vec3::Y * 0.35).position;
+        let shadows = hour != Hour::Afternoon && light.x.abs() < 7.0 && (45.0..100.0).contains(&light.z);
+        stage.spawn(Transform::at(light), (Lamp { shadows, ..street_lamp },));
+    }
+
+    if hour == Hour::Festival {
+        // A generator of their own leaves the rest of the town as it is at any other hour.
+        let mut rng = plan.rng.clone();
+        for block in grid.blocks().collect::<Vec<_>>().iter().cycle().take(grid.share(16_384) - spots.len()) {
+            let middle = (block.as_vec2() + 0.5) * PITCH;
+            let side = rng.pick(&Spot::at([middle.x, 0.0, middle.y]).sides());
+            let light = side.moved([rng.between(-22.0, 22.0), rng.between(4.0, 14.0), FRONTAGE + 4.5]);
+            let color = rgb(rng.pick(&[0xffd0a0, 0xffb060, 0xff7058, 0xffe0b8, 0x70b8ff]));
+            stage.spawn(light.transform(), (Lamp { color, intensity: 0.3, ..street_lamp },));
+        }
+    }
+}
