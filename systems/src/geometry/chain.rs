@@ -8,7 +8,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::Vec4;
 use rayon::prelude::*;
 
-use super::patch::{Patch, Vertices};
+use super::patch::{Goal, Patch, Vertices};
 use super::pictures::{Comparison, Pictures};
 use super::records::Corners;
 use super::split::sort_into_clusters;
@@ -51,7 +51,11 @@ pub(super) fn build(mesh: &Mesh) -> Geometry {
         .into_par_iter()
         .map(|step| match step {
             0 => full.clone(),
-            _ => full.simplified(full.triangles.len() >> step, vertices, |_| false),
+            _ => full.simplified(
+                Goal { triangles: full.triangles.len() >> step, most_error: size },
+                vertices,
+                |_| false,
+            ),
         })
         .filter(|patch| !patch.triangles.is_empty())
         .map(judge)

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::bounds::{sphere_around, sphere_around_spheres};
-use super::patch::{Patch, Vertices, adapter};
+use super::patch::{Goal, Patch, Vertices, adapter};
 use super::records::{Corners, Draft, Lod};
 use super::split::sort_into_clusters;
 use super::tuning::{CLUSTERS_PER_GROUP, LOST_COVERAGE, MOST_KEPT, break_even_pixel};
@@ -52,7 +52,7 @@ pub(super) fn build(mesh: &Mesh) -> Geometry {
     drop(triangles);
 
     let mut level_starts = vec![0, builder.nodes.len()];
-    while builder.coarsen() {
+    while [1.0, 4.0, 64.0].into_iter().any(|licence| builder.coarsen(licence)) {
         level_starts.push(builder.nodes.len());
     }
 
@@ -85,13 +85,15 @@ impl Builder<'_> {
     }
 
     /// Adds a level, unless that would save next to nothing. A group that resists waits for the next round.
-    fn coarsen(&mut self) -> bool {
+    fn coarsen(&mut self, licence: f32) -> bool {
         let roots: Vec<_> = (0..self.nodes.len()).filter(|&node| self.nodes[node].parent.is_none()).collect();
         let groups = self.group(&roots);
         let owners = self.owners(&groups);
         let is_shared = |vertex: u32| owners[self.places[vertex as usize] as usize].load(Relaxed) == SHARED;
-        let replaced: Vec<_> =
-            groups.par_iter().filter_map(|group| Some((group, self.replace(group, is_shared)?))).collect();
+        let replaced: Vec<_> = groups
+            .par_iter()
+            .filter_map(|group| Some((group, self.replace(group, licence, is_shared)?)))
+            .collect();
         if replaced.iter().map(|(group, _)| group.len()).sum::<usize>() * 16 < roots.len() {
             return false;
         }
@@ -140,8 +142,9 @@ impl Builder<'_> {
         owners
     }
 
-    /// The clusters that stand in for a group, with about half its triangles.
-    fn replace(&self, group: &[usize], is_shared: impl Fn(u32) -> bool) -> Option<Vec<Node>> {
+    /// The clusters that stand in for a group, with about half its triangles. Their error is at most
+    /// `licence` times their size: a group that is hemmed in would meet its target by wrecking itself.
+    fn replace(&self, group: &[usize], licence: f32, is_shared: impl Fn(u32) -> bool) -> Option<Vec<Node>> {
         let children = group.iter().map(|&node| &self.nodes[node]);
         let triangles: Vec<_> = children.clone().flat_map(|child| &child.triangles).copied().collect();
         let half = triangles.len() / 2;
@@ -151,14 +154,16 @@ impl Builder<'_> {
         let whole_clusters = (half + CLUSTER_TRIANGLES / 4) / CLUSTER_TRIANGLES;
         let target = if whole_clusters == 0 { half } else { whole_clusters * CLUSTER_TRIANGLES };
         let fine = Patch::new(self.mesh, &triangles);
-        let coarse = fine.simplified(target, Vertices::Stay, is_shared);
+        let area = fine.area();
+        let goal = Goal { triangles: target, most_error: licence * (area / target as f32).sqrt() };
+        let coarse = fine.simplified(goal, Vertices::Stay, is_shared);
         let kept = coarse.triangles.len();
         if kept == 0 || kept as f32 > triangles.len() as f32 * MOST_KEPT {
             return None;
         }
 
         // Thin parts vanish without straying far, but their area goes. On average a quarter of it shows.
-        let lost_coverage = (fine.area() - coarse.area()) / 4.0;
+        let lost_coverage = (area - coarse.area()) / 4.0;
         let step = coarse.error.max(break_even_pixel(LOST_COVERAGE * lost_coverage, triangles.len() - kept));
         let sphere = sphere_around_spheres(children.clone().map(|child| child.own.sphere));
         let inherited = children.map(|child| child.own.error).fold(0.0, f32::max);

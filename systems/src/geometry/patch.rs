@@ -47,6 +47,13 @@ pub(super) enum Vertices {
     Move,
 }
 
+/// When simplifying stops.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub triangles: usize,
+    pub most_error: f32,
+}
+
 pub(super) fn adapter(positions: &[Vec3]) -> VertexDataAdapter<'_> {
     VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0)
         .expect("a slice is a whole number of its elements")
@@ -92,6 +99,24 @@ impl Patch {
         doubled.sum::<f64>() as f32 / 2.0
     }
 
+    /// For each triangle, a vertex that names its sheet: all that it is joined to with no crease or seam.
+    pub fn sheets(&self) -> Vec<usize> {
+        fn root(links: &mut [usize], vertex: u32) -> usize {
+            let mut at = vertex as usize;
+            while links[at] != at {
+                links[at] = links[links[at]];
+                at = links[at];
+            }
+            at
+        }
+        let mut links: Vec<_> = (0..self.positions.len()).collect();
+        for corners in &self.triangles {
+            let [a, b, c] = corners.map(|vertex| root(&mut links, vertex));
+            (links[b], links[c]) = (a, a);
+        }
+        self.triangles.iter().map(|corners| root(&mut links, corners[0])).collect()
+    }
+
     /// Whether every edge meets one that runs the other way.
     pub fn is_closed(&self) -> bool {
         let places = meshopt::generate_position_remap(&adapter(&self.positions));
@@ -105,24 +130,24 @@ impl Patch {
         forwards == backwards
     }
 
-    /// Collapses edges until about `target` triangles are left, keeping the mesh's vertices that are
+    /// Collapses edges until the goal is met, keeping the mesh's vertices that are
     /// `locked`. Hard edges give way only if they are what stands in the way; other seams never do.
-    pub fn simplified(&self, target: usize, vertices: Vertices, locked: impl Fn(u32) -> bool) -> Self {
+    pub fn simplified(&self, goal: Goal, vertices: Vertices, locked: impl Fn(u32) -> bool) -> Self {
         let flags = self.flags(locked);
-        let weights = self.weights(target);
+        let weights = self.weights(goal.triangles);
         let mut options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::ErrorClamped;
         // Long triangles bend badly.
         options.set(SimplifyOptions::RegularizeLight, weights.skin != Vec3::ZERO);
-        let careful = self.collapse(target, vertices, &flags, &weights, options);
-        if careful.triangles.len() <= target + target / 2 {
+        let careful = self.collapse(goal, vertices, &flags, &weights, options);
+        if careful.triangles.len() <= goal.triangles * 3 / 2 {
             return careful;
         }
-        self.collapse(target, vertices, &flags, &weights, options | SimplifyOptions::Permissive)
+        self.collapse(goal, vertices, &flags, &weights, options | SimplifyOptions::Permissive)
     }
 
     fn collapse(
         &self,
-        target: usize,
+        goal: Goal,
         vertices: Vertices,
         flags: &[SimplifyVertex],
         weights: &Traits,
@@ -138,8 +163,8 @@ impl Patch {
                 weights,
                 size_of::<Traits>(),
                 Some(flags),
-                3 * target,
-                f32::MAX,
+                3 * goal.triangles,
+                goal.most_error,
                 options,
                 Some(&mut result.error),
             );
@@ -153,8 +178,8 @@ impl Patch {
                 weights,
                 size_of::<Traits>(),
                 flags,
-                3 * target,
-                f32::MAX,
+                3 * goal.triangles,
+                goal.most_error,
                 options,
                 Some(&mut result.error),
             );

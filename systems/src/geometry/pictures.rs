@@ -15,6 +15,9 @@ const SIDE: usize = 40;
 /// A triangle that no sample hit may still show between the samples, by about this many.
 const UNSEEN_SAMPLES: f32 = 0.3;
 
+/// A triangle is buried if it faces more than this many samples for each at which it shows, plus one.
+const BURIED_RATIO: u32 = 2;
+
 /// The full mesh from all sides.
 pub(super) struct Pictures {
     views: Vec<(View, Vec<Option<Look>>)>,
@@ -23,8 +26,16 @@ pub(super) struct Pictures {
 /// How a level differs from the full mesh.
 pub(super) struct Comparison {
     pub changed_area: f32,
-    /// For each triangle, what leaving out only that one would add to `changed_area`.
+    /// For each triangle, about what leaving it out would add to `changed_area`.
     pub worth: Vec<f32>,
+}
+
+/// What the views have found out about one triangle.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    worth: f32,
+    samples_faced: u32,
+    samples_shown: u32,
 }
 
 /// An orthographic camera whose picture the mesh just fills.
@@ -57,7 +68,7 @@ impl Pictures {
     pub fn of(full: &Patch, shows_backs: bool) -> Self {
         let views = (0..VIEWS).into_par_iter().map(|index| {
             let view = View::new(index, &full.positions, shows_backs);
-            let looks = view.draw(full).iter().map(|[front, _]| front.look(full)).collect();
+            let looks = view.draw(full, |_| ()).iter().map(|[front, _]| front.look(full)).collect();
             (view, looks)
         });
         Self { views: views.collect() }
@@ -66,21 +77,39 @@ impl Pictures {
     pub fn compare(&self, level: &Patch) -> Comparison {
         let sample_area = |view: &View| view.sample_size.element_product() / VIEWS as f32;
         let unseen = self.views.iter().map(|(view, _)| sample_area(view)).sum::<f32>() / VIEWS as f32;
-        let mut worth = vec![0.0; level.triangles.len()];
+        let mut tallies = vec![Tally::default(); level.triangles.len()];
         let mut changed_area = 0.0;
         for (view, wanted) in &self.views {
             let area = sample_area(view);
-            for ([front, behind], &wanted) in view.draw(level).iter().zip(wanted) {
+            let samples = view.draw(level, |triangle| tallies[triangle as usize].samples_faced += 1);
+            for ([front, behind], &wanted) in samples.iter().zip(wanted) {
                 let changed = change(wanted, front.look(level));
                 changed_area += changed * area;
-                if let Some(worth) = worth.get_mut(front.triangle as usize) {
-                    *worth += (change(wanted, behind.look(level)) - changed) * area;
+                if let Some(tally) = tallies.get_mut(front.triangle as usize) {
+                    tally.samples_shown += 1;
+                    tally.worth += (change(wanted, behind.look(level)) - changed) * area;
                 }
             }
         }
+        let mut worth = share_worth(&tallies, level);
         worth.iter_mut().for_each(|worth| *worth = worth.max(0.0) + UNSEEN_SAMPLES * unseen);
         Comparison { changed_area, worth }
     }
+}
+
+/// The exposed triangles of a sheet get one worth, so that they go together and no pinhole opens in it.
+fn share_worth(tallies: &[Tally], level: &Patch) -> Vec<f32> {
+    let is_buried = |tally: &Tally| tally.samples_faced > BURIED_RATIO * (tally.samples_shown + 1);
+    let sheets = level.sheets();
+    let mut sums = vec![(0.0, 0.0); level.positions.len()];
+    for (tally, &sheet) in tallies.iter().zip(&sheets).filter(|(tally, _)| !is_buried(tally)) {
+        sums[sheet] = (sums[sheet].0 + tally.worth, sums[sheet].1 + 1.0);
+    }
+    let shares = tallies
+        .iter()
+        .zip(sheets)
+        .map(|(tally, sheet)| if is_buried(tally) { tally.worth } else { sums[sheet].0 / sums[sheet].1 });
+    shares.collect()
 }
 
 fn change(wanted: Option<Look>, seen: Option<Look>) -> f32 {
@@ -135,8 +164,8 @@ impl View {
         }
     }
 
-    /// The nearest two surfaces at each sample.
-    fn draw(&self, patch: &Patch) -> Vec<[Hit; 2]> {
+    /// The nearest two surfaces at each sample. `faces` hears of every sample that a triangle's front covers.
+    fn draw(&self, patch: &Patch, mut faces: impl FnMut(u32)) -> Vec<[Hit; 2]> {
         let mut samples = vec![[MISS; 2]; SIDE * SIDE];
         let (corner, scale) = (self.corner.extend(0.0), self.sample_size.recip().extend(1.0));
         let project = |&position: &Vec3| (self.view_from_mesh * (position - self.center) - corner) * scale;
@@ -159,6 +188,9 @@ impl View {
                 let left = Vec3::select(slopes.cmpgt(Vec3::ZERO), zeros, Vec3::NEG_INFINITY).max_element();
                 let right = Vec3::select(slopes.cmplt(Vec3::ZERO), zeros, Vec3::INFINITY).min_element();
                 for x in samples_between(left, right) {
+                    if doubled_area > 0.0 {
+                        faces(triangle);
+                    }
                     let barycentric = row_start + per_x * x as f32;
                     let hit =
                         Hit { nearness: a.z + barycentric.dot(Vec2::new(ab.z, ac.z)), triangle, barycentric };
