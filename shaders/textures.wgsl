@@ -1,0 +1,180 @@
+// Samples any resident texture by its index, from any stage.
+//
+// Every mip level is a rectangle of its own in an atlas, or several where it is larger than a page, and
+// a table says where. So the hardware only blends four neighbours. Wrapping, the choice of levels and
+// anisotropy are done here. Each function has one call site, inside a loop, because all is inlined.
+//
+// src/textures/record.rs writes the table and the sampler bits.
+
+@group(0) @binding(40) var atlas_table: texture_2d_array<u32>;
+@group(0) @binding(41) var atlas_sampler: sampler;
+@group(0) @binding(42) var atlas_rgba: texture_2d_array<f32>;
+@group(0) @binding(43) var atlas_rgba_srgb: texture_2d_array<f32>;
+@group(0) @binding(44) var atlas_bc7: texture_2d_array<f32>;
+@group(0) @binding(45) var atlas_bc7_srgb: texture_2d_array<f32>;
+@group(0) @binding(46) var atlas_bc1_srgb: texture_2d_array<f32>;
+@group(0) @binding(47) var atlas_bc3_srgb: texture_2d_array<f32>;
+@group(0) @binding(48) var atlas_bc5: texture_2d_array<f32>;
+
+const ATLAS_PAGE = 2048u;
+const ATLAS_TABLE_ROWS = 1024u;
+const ATLAS_MOST_TAPS = 16.0;
+
+// A level's flags: the atlas view in bits 0 to 2, then these, and the last level's number from bit 8.
+const ATLAS_UNDO_SRGB = 8u;
+const ATLAS_GREY = 16u;
+const ATLAS_NORMAL = 32u;
+
+// Sampler bits. The first two shift left by one for v.
+const ATLAS_MIRROR = 1u;
+const ATLAS_CLAMP = 4u;
+const ATLAS_NEAREST_ENLARGED = 16u;
+const ATLAS_NEAREST_SHRUNK = 32u;
+const ATLAS_NO_MIPS = 64u;
+
+struct AtlasLevel {
+    // Zero if the texture is not resident.
+    size: vec2u,
+    // Where its only tile is, or if it has several, the word of the record at which their places start.
+    place: u32,
+    flags: u32,
+    // Makes as much of this level pass an alpha test as of the largest.
+    alpha_gain: f32,
+}
+
+struct AtlasSample {
+    color: vec4f,
+    masking_alpha: f32,
+}
+
+fn atlas_entry(index: u32, entry: u32) -> vec4u {
+    return textureLoad(atlas_table, vec2(entry, index % ATLAS_TABLE_ROWS), index / ATLAS_TABLE_ROWS, 0);
+}
+
+fn atlas_level(index: u32, level: u32) -> AtlasLevel {
+    let entry = atlas_entry(index, level);
+    return AtlasLevel(vec2(entry.x & 0xffffu, entry.x >> 16u), entry.y, entry.z, bitcast<f32>(entry.w));
+}
+
+// Limits the magnitude. Comparing bits catches NaN too, which a compiler may assume away.
+fn atlas_tame(value: vec2f, limit: f32) -> vec2f {
+    let bits = bitcast<vec2u>(value);
+    return bitcast<vec2f>(min(bits & vec2(0x7fffffffu), vec2(bitcast<u32>(limit))) | (bits & vec2(0x80000000u)));
+}
+
+// One hardware tap, `toward_next` of the way from the centre of `texel` to its neighbours in the tile.
+fn atlas_tap(index: u32, level: AtlasLevel, texel: vec2u, toward_next: vec2f) -> vec4f {
+    var place = level.place;
+    if any(level.size > vec2(ATLAS_PAGE)) {
+        let tile = texel / ATLAS_PAGE;
+        let word = place + tile.y * ((level.size.x + ATLAS_PAGE - 1u) / ATLAS_PAGE) + tile.x;
+        place = atlas_entry(index, word / 4u)[word % 4u];
+    }
+    let corner = vec2(place, place >> 11u) % ATLAS_PAGE;
+    let at = (vec2f(corner + texel % ATLAS_PAGE) + 0.5 + toward_next) / f32(ATLAS_PAGE);
+    let page = place >> 22u;
+    switch level.flags & 7u {
+        case 0u: { return textureSampleLevel(atlas_rgba, atlas_sampler, at, page, 0.0); }
+        case 1u: { return textureSampleLevel(atlas_rgba_srgb, atlas_sampler, at, page, 0.0); }
+        case 2u: { return textureSampleLevel(atlas_bc7, atlas_sampler, at, page, 0.0); }
+        case 3u: { return textureSampleLevel(atlas_bc7_srgb, atlas_sampler, at, page, 0.0); }
+        case 4u: { return textureSampleLevel(atlas_bc1_srgb, atlas_sampler, at, page, 0.0); }
+        case 5u: { return textureSampleLevel(atlas_bc3_srgb, atlas_sampler, at, page, 0.0); }
+        default: { return textureSampleLevel(atlas_bc5, atlas_sampler, at, page, 0.0); }
+    }
+}
+
+// Blends the four texels around `uv`: in one tap, unless they lie apart in the atlas.
+fn atlas_bilinear(index: u32, level: AtlasLevel, sampler_bits: u32, uv: vec2f, nearest: bool) -> vec4f {
+    let mirrors = (vec2(sampler_bits, sampler_bits >> 1u) & vec2(ATLAS_MIRROR)) != vec2(0u);
+    let clamps = (vec2(sampler_bits, sampler_bits >> 1u) & vec2(ATLAS_CLAMP)) != vec2(0u);
+    let wrapped = select(select(fract(uv), 1.0 - abs(2.0 * fract(0.5 * uv) - 1.0), mirrors), uv, clamps);
+
+    // In texels from the first one's centre. Only a repeating edge blends with the far side.
+    let last = vec2f(level.size - 1u);
+    let exact = wrapped * vec2f(level.size) - 0.5;
+    let stops = mirrors | clamps | vec2(nearest) | (level.size == vec2(1u));
+    let position = select(exact, clamp(select(exact, floor(exact + 0.5), nearest), vec2(0.0), last), stops);
+    let blend = fract(position);
+    let low = vec2u(select(position, last, position < vec2(0.0)));
+    let high = select(low + 1u, vec2(0u), low + 1u == level.size);
+
+    // Data read through an sRGB view is put right texel by texel, before any blending.
+    let undo_srgb = (level.flags & ATLAS_UNDO_SRGB) != 0u;
+    let apart = ((high % ATLAS_PAGE == vec2(0u)) | vec2(undo_srgb)) & (blend > vec2(0.0));
+    let taps = select(vec2(1u), vec2(2u), apart);
+    var sum = vec4(0.0);
+    for (var tap = 0u; tap < taps.x * taps.y; tap++) {
+        let far = apart & (vec2(tap & 1u, tap >> (taps.x - 1u)) != vec2(0u));
+        let weight = select(vec2(1.0), select(1.0 - blend, blend, far), apart);
+        var color = atlas_tap(index, level, select(low, high, far), select(blend, vec2(0.0), apart));
+        if undo_srgb {
+            let light = 1.055 * pow(color.rgb, vec3(1.0 / 2.4)) - 0.055;
+            color = vec4(select(light, 12.92 * color.rgb, color.rgb <= vec3(0.0031308)), color.a);
+        }
+        sum += weight.x * weight.y * color;
+    }
+    return sum;
+}
+
+// A pixel covers an ellipse of texels. Its width picks two levels, and taps are spread along its length.
+fn atlas_filter(
+    index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f, most_taps: f32, absent: vec4f,
+) -> AtlasSample {
+    let largest = atlas_level(index, 0u);
+    if largest.size.x == 0u || index / ATLAS_TABLE_ROWS >= textureNumLayers(atlas_table) {
+        return AtlasSample(absent, absent.a);
+    }
+    let size = vec2f(largest.size);
+    let dx = atlas_tame(duv_dx, 1e3) * size;
+    let dy = atlas_tame(duv_dy, 1e3) * size;
+
+    // The ellipse's axes are the singular values of [dx dy]. The longer of dx and dy would blur diagonals.
+    let squares = dx * dx + dy * dy;
+    let shear = dx.x * dx.y + dy.x * dy.y;
+    let bias = 0.5 * (squares.x - squares.y);
+    let spread = length(vec2(bias, shear));
+    let major = sqrt(0.5 * (squares.x + squares.y) + spread);
+    let minor = abs(dx.x * dy.y - dx.y * dy.x) / max(major, 1e-6);
+    let along = select(vec2(shear, spread - bias), vec2(spread + bias, shear), bias > 0.0);
+
+    let plain = (sampler_bits & (ATLAS_NEAREST_SHRUNK | ATLAS_NO_MIPS)) != 0u;
+    let width = max(max(minor, 1.0), major / select(most_taps, 1.0, plain));
+    let taps = u32(clamp(ceil(major / width - 0.02), 1.0, most_taps));
+    // The end taps sit half a width inside the ellipse, so the picture does not jump as taps are added.
+    let stride = along / max(length(along), 1e-6) * (major - width) / f32(max(taps - 1u, 1u)) / size;
+    let first = atlas_tame(uv, 1e7) - 0.5 * f32(taps - 1u) * stride;
+
+    let lod = min(log2(width), select(f32(largest.flags >> 8u), 0.0, (sampler_bits & ATLAS_NO_MIPS) != 0u));
+    let nearest = (sampler_bits & select(ATLAS_NEAREST_ENLARGED, ATLAS_NEAREST_SHRUNK, major > 1.0)) != 0u;
+    var sum = AtlasSample(vec4(0.0), 0.0);
+    for (var number = u32(lod); number <= u32(ceil(lod)); number++) {
+        let level = atlas_level(index, number);
+        let weight = (1.0 - abs(lod - f32(number))) / f32(taps);
+        for (var tap = 0u; tap < taps; tap++) {
+            let color = weight * atlas_bilinear(index, level, sampler_bits, first + f32(tap) * stride, nearest);
+            sum.color += color;
+            sum.masking_alpha += color.a * level.alpha_gain;
+        }
+    }
+
+    if (largest.flags & ATLAS_GREY) != 0u {
+        sum.color = sum.color.rrra;
+    }
+    if (largest.flags & ATLAS_NORMAL) != 0u {
+        let slope = 2.0 * sum.color.rg - 1.0;
+        sum.color.b = 0.5 + 0.5 * sqrt(max(1.0 - dot(slope, slope), 0.0));
+    }
+    return sum;
+}
+
+// Linear RGBA, or `absent` if the texture is not resident. The derivatives are per pixel.
+fn sample_texture(index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f, absent: vec4f) -> vec4f {
+    return atlas_filter(index, sampler_bits, uv, duv_dx, duv_dy, ATLAS_MOST_TAPS, absent).color;
+}
+
+// Alpha for a cut-out test, or 1 if the texture is not resident. It is raised in the small levels, so
+// that foliage does not thin out with distance, and so is wrong for blending.
+fn sample_alpha(index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f) -> f32 {
+    return min(atlas_filter(index, sampler_bits, uv, duv_dx, duv_dy, 1.0, vec4(1.0)).masking_alpha, 1.0);
+}

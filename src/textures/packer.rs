@@ -1,0 +1,59 @@
+//! Finds room for rectangles in the pages of one atlas.
+
+use glam::UVec2;
+use guillotiere::{AllocId, AllocatorOptions, AtlasAllocator, size2};
+
+use super::atlas::{Family, PAGE, Region};
+
+/// The part of a level that lies in one page: all of it, unless it is larger than a page.
+pub struct Tile {
+    /// Its first texel in the level.
+    pub start: UVec2,
+    /// Whole blocks. There is no border, since the shader never filters across an edge.
+    pub region: Region,
+    id: AllocId,
+}
+
+pub struct Packer {
+    options: AllocatorOptions,
+    pages: Vec<AtlasAllocator>,
+}
+
+impl Packer {
+    pub fn new(family: Family) -> Self {
+        let block = family.block_side() as i32;
+        // A rectangle that counts as large takes the worst fit, which would break up whole pages.
+        let options = AllocatorOptions {
+            alignment: size2(block, block),
+            small_size_threshold: 32,
+            large_size_threshold: i32::MAX,
+        };
+        Self { options, pages: Vec::new() }
+    }
+
+    /// Places a level of `size` texels in the first pages that have room, or in new ones.
+    pub fn place(&mut self, size: UVec2) -> Vec<Tile> {
+        let starts = |side| (0..side).step_by(PAGE as usize);
+        let starts = starts(size.y).flat_map(|y| starts(size.x).map(move |x| UVec2::new(x, y)));
+        starts.map(|start| self.place_tile(start, (size - start).min(UVec2::splat(PAGE)))).collect()
+    }
+
+    pub fn free(&mut self, tile: &Tile) {
+        self.pages[tile.region.page as usize].deallocate(tile.id);
+    }
+
+    fn place_tile(&mut self, start: UVec2, size: UVec2) -> Tile {
+        let mut page = 0;
+        loop {
+            if page == self.pages.len() {
+                self.pages.push(AtlasAllocator::with_options(size2(PAGE as i32, PAGE as i32), &self.options));
+            }
+            if let Some(found) = self.pages[page].allocate(size2(size.x as i32, size.y as i32)) {
+                let area = found.rectangle.to_u32();
+                let (corner, size) = (area.min.to_array().into(), area.size().to_array().into());
+                return Tile { start, region: Region { page: page as u32, corner, size }, id: found.id };
+            }
+            page += 1;
+        }
+    }
+}
