@@ -4,13 +4,16 @@
 //! Games use these items through the `mastaba` crate, which re-exports them.
 
 mod assets;
+mod bits;
 mod components;
 pub mod geometry;
 pub mod limits;
 pub mod packet;
 mod report;
+mod roster;
 pub mod sync;
 
 pub use assets::*;
 pub use components::*;
 pub use report::*;
+pub use sync::{Problem, SyncError, root_of, world_transform};

@@ -118,11 +118,22 @@ impl Instance {
     pub const POSED: u32 = 1 << 19;
 }
 
-/// Splits a position into [`Instance::cell`] and [`Instance::fraction`].
+/// Splits a position within [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE) into [`Instance::cell`] and
+/// [`Instance::fraction`]. Halves round up, so moving by whole metres changes only the cell.
 #[inline]
 pub fn split_position(position: DVec3) -> ([i32; 3], [f32; 3]) {
-    let cell = position.round();
-    (cell.as_ivec3().to_array(), (position - cell).as_vec3().to_array())
+    let parts = position.to_array().map(split_coordinate);
+    (parts.map(|(whole, _)| whole as i32), parts.map(|(_, rest)| rest as f32))
+}
+
+/// The nearest whole number to one below 2^51, and what is left. `f64::round` is a library call on x86.
+#[inline]
+pub(crate) fn split_coordinate(x: f64) -> (i64, f64) {
+    // A sum this large has no bits left for a fraction, so the addition itself rounds.
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    let shifted = x + SHIFT;
+    let (whole, rest) = (shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64, x - (shifted - SHIFT));
+    if rest == 0.5 { (whole + 1, -0.5) } else { (whole, rest) }
 }
 
 /// A material, with its textures resolved.

@@ -18,7 +18,7 @@ pub type MaterialHandle = Handle<Material>;
 pub type TextureHandle = Handle<Texture>;
 
 impl<T> Handle<T> {
-    pub(crate) fn new(index: u32, generation: u32) -> Self {
+    pub(crate) const fn new(index: u32, generation: u32) -> Self {
         Self { index, generation, kind: PhantomData }
     }
 }

@@ -108,7 +108,10 @@ impl<T, B> Shelf<T, B> {
     }
 
     /// Each index that changed after `cursor`, once. Moves the cursor to now.
-    pub fn changes(&self, cursor: &mut u64) -> impl Iterator<Item = (u32, Option<&Entry<T, B>>)> {
+    pub fn changes<'a>(
+        &'a self,
+        cursor: &mut u64,
+    ) -> impl Iterator<Item = (u32, Option<&'a Entry<T, B>>)> + use<'a, T, B> {
         let since = std::mem::replace(cursor, self.clock);
         self.changes.range(since + 1..).map(|(_, &index)| (index, self.places[index as usize].entry.as_ref()))
     }

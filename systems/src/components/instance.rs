@@ -9,7 +9,9 @@ pub struct Hidden;
 /// An instance that stands still and costs nothing per frame.
 ///
 /// The next frame takes this component off the entity and keeps it privately, so that it cannot be
-/// edited unnoticed. To change it, insert another.
+/// edited unnoticed. To change it, insert another; [`Scenery::of`] reads it back and
+/// [`Scenery::remove`] takes it off. [`Hidden`] works on it. Any other component of an instance, such as a
+/// [`Transform`] or a [`Tint`], turns it into an ordinary entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scenery {
     /// Relative to the world.

@@ -8,7 +8,7 @@ use hecs::Entity;
 pub struct Transform {
     /// Double precision, so that a world may be as large as a planet.
     pub translation: DVec3,
-    /// A unit quaternion.
+    /// Normalised when it is used, if it is not a unit quaternion.
     pub rotation: Quat,
     /// May be uneven or negative.
     pub scale: Vec3,
@@ -43,8 +43,18 @@ impl Transform {
 
     /// The matrix that scales, rotates and then translates.
     pub fn to_affine(&self) -> DAffine3 {
-        let (scale, rotation) = (self.scale.as_dvec3(), self.rotation.as_dquat());
+        let (scale, rotation) = (self.scale.as_dvec3(), self.unit_rotation().as_dquat());
         DAffine3::from_scale_rotation_translation(scale, rotation, self.translation)
+    }
+
+    /// The rotation, normalised if it has drifted. It is not finite if it has no direction.
+    #[inline]
+    pub(crate) fn unit_rotation(&self) -> Quat {
+        if (self.rotation.length_squared() - 1.0).abs() <= 1e-5 {
+            return self.rotation;
+        }
+        let rotation = self.rotation.as_dquat();
+        (rotation / rotation.length()).as_quat()
     }
 }
 

@@ -1,0 +1,72 @@
+//! Which entity is in which slot: shared by the sync, its reports, and the entities themselves.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
+
+use hecs::Entity;
+use parking_lot::Mutex;
+
+pub(crate) type SharedRoster = Arc<Mutex<Roster>>;
+
+#[derive(Debug)]
+pub(crate) struct Roster {
+    /// Only guards of this epoch hold a slot. No two rosters share an epoch.
+    pub epoch: u32,
+    /// By slot.
+    pub tenants: Vec<Option<Tenant>>,
+    /// Slots whose guards were dropped since the last frame.
+    pub departed: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tenant {
+    pub entity: Entity,
+    /// The first frame that had it in this slot.
+    pub since: u64,
+}
+
+impl Default for Roster {
+    fn default() -> Self {
+        Self { epoch: Self::new_epoch(), tenants: Vec::new(), departed: Vec::new() }
+    }
+}
+
+impl Roster {
+    pub fn new_epoch() -> u32 {
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        NEXT.fetch_add(1, Ordering::Relaxed).max(SlotGuard::VOID + 1)
+    }
+
+    /// The entity that was in `slot` in `frame`, if it still is.
+    pub fn entity_in(&self, slot: u32, frame: u64) -> Option<Entity> {
+        let tenant = (*self.tenants.get(slot as usize)?)?;
+        (tenant.since <= frame).then_some(tenant.entity)
+    }
+}
+
+/// The private component that holds an entity's slot. hecs drops it with the entity, which is how a
+/// despawn is noticed without a search.
+pub(crate) struct SlotGuard {
+    pub roster: SharedRoster,
+    /// The entity that it was given to. `World::take` can carry it to another.
+    pub entity: Entity,
+    pub slot: u32,
+    pub epoch: u32,
+}
+
+impl SlotGuard {
+    /// The epoch of a guard that has given up its slot.
+    pub const VOID: u32 = 0;
+}
+
+impl Drop for SlotGuard {
+    fn drop(&mut self) {
+        let mut roster = self.roster.lock();
+        if roster.epoch == self.epoch {
+            roster.tenants[self.slot as usize] = None;
+            roster.departed.push(self.slot);
+        }
+    }
+}

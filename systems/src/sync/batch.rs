@@ -1,0 +1,93 @@
+//! A frame's new instances, ordered so that neighbours of like size follow one another.
+
+use glam::{DVec3, I64Vec3};
+use hecs::Entity;
+use rayon::slice::ParallelSliceMut;
+
+use super::{
+    placement::in_range,
+    threads::{self, PARALLEL_FROM},
+    trim,
+};
+use crate::packet::split_coordinate;
+
+/// Positions are compared on a grid with this many steps to a metre. Being a power of two, it makes the
+/// order the same wherever a whole-metre offset puts the scene.
+const STEPS_PER_METRE: f64 = 256.0;
+const BITS_PER_AXIS: u32 = 20;
+
+#[derive(Default)]
+pub(super) struct Batch {
+    pub newcomers: Vec<Newcomer>,
+    /// A key, and an index into `newcomers`.
+    order: Vec<(u64, u32)>,
+}
+
+pub(super) struct Newcomer {
+    pub entity: Entity,
+    pub slot: u32,
+    size_class: u8,
+    /// On the grid. It means nothing in the class [`NOWHERE`].
+    point: I64Vec3,
+}
+
+/// The size class of instances without a valid position.
+const NOWHERE: u8 = 15;
+
+impl Batch {
+    pub fn clear(&mut self) {
+        trim(&mut self.newcomers);
+        trim(&mut self.order);
+        self.newcomers.clear();
+        self.order.clear();
+    }
+
+    /// Adds an instance that reaches `reach` metres from `position`.
+    #[inline]
+    pub fn push(&mut self, entity: Entity, position: DVec3, reach: f32) {
+        // Under 2 m, under 16 m, and so on by eights: a building does not swell a group of doorknobs.
+        let size_class = (reach as u32).checked_ilog2().map_or(0, |log| log.div_ceil(3)) as u8;
+        let size_class = if in_range(position) { size_class } else { NOWHERE };
+        let point = position.to_array().map(|x| split_coordinate(x * STEPS_PER_METRE).0).into();
+        self.newcomers.push(Newcomer { entity, slot: 0, size_class, point });
+    }
+
+    /// Sorts the batch, and returns a function that gives a slot to each newcomer in turn.
+    pub fn sort(&mut self) -> impl FnMut(u32) -> Entity {
+        let points =
+            self.newcomers.iter().filter(|it| it.size_class != NOWHERE).map(|it| (it.point, it.point));
+        let (least, most) = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let shift = (64 - (most - least).max_element().leading_zeros()).saturating_sub(BITS_PER_AXIS);
+        self.order.extend(self.newcomers.iter().zip(0..).map(|(newcomer, index)| {
+            let [x, y, z] = ((newcomer.point.clamp(least, most) - least) >> shift).to_array().map(spread);
+            (u64::from(newcomer.size_class) << (3 * BITS_PER_AXIS) | x << 2 | z << 1 | y, index)
+        }));
+
+        let key = |&(key, index): &(u64, u32)| u128::from(key) << 64 | u128::from(index);
+        if self.order.len() < PARALLEL_FROM {
+            self.order.sort_unstable_by_key(key);
+        } else {
+            threads::run(|| self.order.par_sort_unstable_by_key(key));
+        }
+
+        let (mut order, newcomers) = (self.order.iter(), &mut self.newcomers);
+        move |slot| {
+            let newcomer = &mut newcomers[order.next().expect("a slot for each newcomer").1 as usize];
+            newcomer.slot = slot;
+            newcomer.entity
+        }
+    }
+}
+
+/// Puts two zeros between each bit and the next, as a Morton code needs.
+#[inline]
+fn spread(coordinate: i64) -> u64 {
+    let steps = [
+        (32, 0x001f_0000_0000_ffff),
+        (16, 0x001f_0000_ff00_00ff),
+        (8, 0x100f_00f0_0f00_f00f),
+        (4, 0x10c3_0c30_c30c_30c3),
+        (2, 0x1249_2492_4924_9249),
+    ];
+    steps.into_iter().fold(coordinate as u64, |bits, (shift, mask)| (bits | bits << shift) & mask)
+}

@@ -1,0 +1,74 @@
+//! The components that the sync keeps on entities. A game cannot name them, so it cannot edit them.
+
+use glam::Vec4;
+use hecs::{Entity, Or, Query, With, World};
+
+use super::instance::Look;
+use crate::{MeshHandle, Pose, Scenery, Transform, UserData};
+
+/// What a [`Scenery`] is exchanged for.
+pub(super) struct Still(pub Scenery);
+
+/// On scenery that was hidden when it was last sent. Hiding or showing it then lands it in an archetype
+/// that is otherwise empty, so finding it takes no search.
+pub(super) struct Concealed;
+
+/// On an entity that has stopped being an instance. It keeps its slot, so that a report can say it left.
+pub(super) struct Parked;
+
+/// An ordinary entity as it was last sent.
+pub(super) struct Seen {
+    pub transform: Transform,
+    pub look: Look,
+    pub slot: u32,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    /// Its slot must be written, whatever has changed.
+    Unsent,
+    Drawn,
+    Hidden,
+    Skipped,
+}
+
+/// An ordinary entity's block of the extras heap as it was last sent.
+#[derive(Default)]
+pub(super) struct SeenExtras {
+    pub start: u32,
+    pub units: u32,
+    pub tint: Vec4,
+    pub user_data: Vec4,
+    pub pose: Pose,
+}
+
+pub(super) type IsScenery = Or<&'static Scenery, &'static Still>;
+pub(super) type IsInstance = Or<&'static MeshHandle, IsScenery>;
+pub(super) type HasExtras = Or<&'static crate::Tint, Or<&'static UserData, &'static Pose>>;
+
+/// How many entities match `Q`, counted by archetype.
+pub(super) fn count<Q: Query>(world: &World) -> u32 {
+    world.archetypes().filter(|archetype| archetype.satisfies::<Q>()).map(|archetype| archetype.len()).sum()
+}
+
+/// Calls `edit`, which may add and remove components, for each entity that matches `Q`.
+pub(super) fn edit_each<Q: Query>(
+    world: &mut World,
+    scratch: &mut Vec<Entity>,
+    mut edit: impl FnMut(&mut World, Entity),
+) {
+    scratch.extend(world.query_mut::<With<Entity, Q>>());
+    // Taking an archetype's last row moves no other.
+    scratch.drain(..).rev().for_each(|entity| edit(world, entity));
+}
+
+/// Inserts components on an entity that a query has just found.
+pub(super) fn attach(world: &mut World, entity: Entity, components: impl hecs::DynamicBundle) {
+    world.insert(entity, components).expect("the entity was just found");
+}
+
+/// Removes a component, if the entity has it.
+pub(super) fn detach<T: hecs::Component>(world: &mut World, entity: Entity) -> Option<T> {
+    world.remove_one(entity).ok()
+}

@@ -1,0 +1,119 @@
+//! The instances that are visited only when they change.
+
+use hecs::{Entity, Satisfies, Without, World};
+
+use super::{
+    batch::Batch,
+    catalog::Binding,
+    instance::{Look, describe, flags},
+    ledger::Ledger,
+    output::Output,
+    private::{Concealed, IsScenery, Still, attach, detach, edit_each},
+    slots::Kind,
+};
+use crate::{Hidden, Scenery, roster::SlotGuard};
+
+impl Scenery {
+    /// The scenery that an entity was last given, if it is still scenery.
+    pub fn of(world: &World, entity: Entity) -> Option<Self> {
+        let entity = world.entity(entity).ok()?;
+        entity.get::<&Self>().map(|new| *new).or_else(|| entity.get::<&Still>().map(|still| still.0))
+    }
+
+    /// Takes the scenery off an entity, which lives on undrawn and without a place of its own.
+    pub fn remove(world: &mut World, entity: Entity) -> Option<Self> {
+        let still = detach::<Still>(world, entity);
+        detach::<Self>(world, entity).or(still.map(|still| still.0))
+    }
+}
+
+/// Sends the scenery that has been hidden or shown.
+pub(super) fn toggle(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut Ledger, output: &mut Output) {
+    let mut resend = |world: &mut World, entity, hidden| {
+        // An entity with a new `Scenery` is sent when that is admitted.
+        if let Ok((still, guard)) = world.query_one_mut::<Without<(&Still, &SlotGuard), &Scenery>>(entity) {
+            send(entity, guard.slot, &still.0, hidden, ledger, output);
+        }
+    };
+    edit_each::<Without<(IsScenery, &Hidden), &Concealed>>(world, scratch, |world, entity| {
+        attach(world, entity, (Concealed,));
+        resend(world, entity, true);
+    });
+    edit_each::<Without<(IsScenery, &Concealed), &Hidden>>(world, scratch, |world, entity| {
+        detach::<Concealed>(world, entity);
+        resend(world, entity, false);
+    });
+}
+
+/// Sends each new [`Scenery`], and exchanges it for the private component.
+pub(super) fn admit(
+    world: &mut World,
+    batch: &mut Batch,
+    scratch: &mut Vec<Entity>,
+    ledger: &mut Ledger,
+    output: &mut Output,
+) {
+    type Row = (Entity, &'static Scenery, Option<&'static Still>, Option<&'static mut SlotGuard>);
+    batch.clear();
+    for (entity, scenery, still, guard) in world.query_mut::<Row>() {
+        let transform = &scenery.transform;
+        if let Some(guard) = guard {
+            if still.is_some_and(|still| still.0.transform.translation == transform.translation) {
+                scratch.push(entity);
+                continue;
+            }
+            ledger.uproot(guard, batch);
+        }
+        let reach = transform.scale.abs().max_element() * ledger.catalog.reach(scenery.mesh);
+        batch.push(entity, transform.translation, reach);
+    }
+    ledger.assign(Kind::Scenery, batch);
+
+    output.instances.indices.reserve(batch.newcomers.len());
+    output.instances.records.reserve(batch.newcomers.len());
+    let placed = batch.newcomers.iter().rev().map(|newcomer| (newcomer.entity, Some(newcomer.slot)));
+    for (entity, new_slot) in placed.chain(scratch.drain(..).map(|staying| (staying, None))) {
+        let row = world.query_one_mut::<(&Scenery, Satisfies<&Hidden>)>(entity);
+        let (&scenery, hidden) = row.expect("the entity was just found");
+        let exchanged = match new_slot {
+            Some(slot) => {
+                world.exchange::<(Scenery,), _>(entity, (Still(scenery), ledger.guard(entity, slot)))
+            }
+            None => world.exchange(entity, (Still(scenery),)),
+        };
+        exchanged.expect("the entity was just found");
+        let slot = new_slot.unwrap_or_else(|| world.get::<&SlotGuard>(entity).expect("it is staying").slot);
+        send(entity, slot, &scenery, hidden, ledger, output);
+    }
+}
+
+/// Blanks the scenery whose mesh or material has been removed, before another asset takes its index.
+pub(super) fn skip_stale(world: &mut World, ledger: &mut Ledger, output: &mut Output) {
+    for (entity, Still(scenery), guard) in world.query_mut::<(Entity, &Still, &SlotGuard)>() {
+        let stale =
+            ledger.catalog.mesh(scenery.mesh).is_none() || !ledger.catalog.has_material(scenery.material);
+        if stale && guard.epoch == ledger.epoch && ledger.is_drawn(guard.slot) {
+            send(entity, guard.slot, scenery, false, ledger, output);
+        }
+    }
+}
+
+fn send(
+    entity: Entity,
+    slot: u32,
+    scenery: &Scenery,
+    hidden: bool,
+    ledger: &mut Ledger,
+    output: &mut Output,
+) {
+    let flags = flags(scenery.layers, scenery.shadows, false, hidden);
+    let look = Look { mesh: scenery.mesh, material: scenery.material, parent: None, flags };
+    let outcome = describe(&ledger.catalog, &look, &scenery.transform, None);
+    match outcome {
+        Ok(_) => ledger.skipped_scenery.remove(&slot),
+        Err(problem) => ledger.skipped_scenery.insert(slot, (entity, problem)),
+    };
+    let instance = outcome.ok().flatten().unwrap_or_default();
+    ledger.bind(slot, Binding::of(&instance));
+    output.write(slot, instance);
+}

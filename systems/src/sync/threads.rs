@@ -1,0 +1,26 @@
+//! The threads that share a large frame. They run nothing else, so a frame never waits for other work.
+
+use std::{num::NonZero, sync::LazyLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// With fewer entities than this, waking the threads costs more than it saves.
+pub(super) const PARALLEL_FROM: usize = 1 << 14;
+
+/// Memory is the bottleneck well before this many.
+const MOST_THREADS: usize = 16;
+
+static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("mastaba-sync-{index}"));
+    builder.num_threads(threads).build().expect("the system refused to start a thread")
+});
+
+/// Runs `work`, whose parallel iterators then use these threads.
+pub(super) fn run<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    POOL.install(work)
+}
+
+pub(super) fn count() -> usize {
+    POOL.current_num_threads()
+}
