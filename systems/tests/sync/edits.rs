@@ -1,0 +1,194 @@
+use glam::{Affine3A, Vec3, Vec4};
+
+use super::*;
+
+/// What should be drawn, worked out from the components alone.
+fn expected(Game { world, assets, .. }: &Game) -> Vec<(i32, i32)> {
+    let drawn = |entity: Entity| {
+        let own = world.get::<&MeshHandle>(entity).ok().map(|mesh| *mesh);
+        assets.mesh(own.or(Scenery::of(world, entity).map(|it| it.mesh))?)?;
+        let line = std::iter::successors(Some(entity), |&it| world.get::<&Parent>(it).ok().map(|up| up.0));
+        if line.take(200).enumerate().any(|(depth, it)| depth == 199 || world.satisfies::<&Hidden>(it)) {
+            return None;
+        }
+        let red = world.get::<&Tint>(entity).map_or(1, |tint| tint.0.x as i32);
+        Some((world_transform(world, entity)?.translation.x as i32, red))
+    };
+    let mut all: Vec<_> = world.iter().filter_map(|it| drawn(it.entity())).collect();
+    all.sort();
+    all
+}
+
+fn edit(game: &mut Game, stash: &mut World, meshes: &mut [MeshHandle], rng: &mut fastrand::Rng) {
+    let all: Vec<_> = game.world.iter().map(|it| it.entity()).filter(|&it| it != game.camera).collect();
+    let [entity, other] = [(); 2].map(|()| rng.choice(&all).copied().unwrap_or(Entity::DANGLING));
+    let x = if rng.u8(..30) == 0 { f64::NAN } else { f64::from(rng.i32(-500..500)) };
+    let mesh = &mut meshes[rng.usize(..meshes.len())];
+    let (scenery, world) = (Scenery { mesh: *mesh, ..game.scenery(x) }, &mut game.world);
+    match rng.u8(..21) {
+        0..3 => _ = world.spawn((scenery,)),
+        3..5 => _ = world.spawn((at(x), *mesh)),
+        5 => _ = world.despawn(entity),
+        6 => _ = world.insert_one(entity, scenery),
+        7 => _ = world.insert_one(entity, at(x)),
+        8 => _ = world.insert_one(entity, Hidden),
+        9 => _ = world.remove_one::<Hidden>(entity),
+        10 => _ = world.insert_one(entity, Parent(other)),
+        11 => _ = world.remove_one::<Parent>(entity),
+        12 => _ = world.insert_one(entity, Tint(Vec4::splat(rng.u8(..).into()))),
+        13 => _ = world.remove_one::<Tint>(entity),
+        14 => _ = world.remove_one::<MeshHandle>(entity),
+        15 => _ = world.insert_one(entity, *mesh),
+        16 => _ = Scenery::remove(world, entity),
+        17 => _ = world.take(entity).map(|taken| stash.spawn(taken)),
+        18 => _ = stash.iter().next().map(|it| it.entity()).map(|it| world.spawn(stash.take(it).unwrap())),
+        19 if rng.u8(..8) == 0 => {
+            game.assets.remove_mesh(*mesh).unwrap();
+            *mesh = game.assets.add_mesh(Mesh::cube()).unwrap();
+        }
+        20 if rng.u8(..40) == 0 => {
+            world.clear();
+            game.camera = world.spawn((Camera::default(),));
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn any_history_of_edits_shows_in_the_next_frame() {
+    for seed in 0..40 {
+        let (mut game, mut stash, mut rng) = (Game::new(), World::new(), fastrand::Rng::with_seed(seed));
+        let mut meshes = [(); 3].map(|()| game.assets.add_mesh(Mesh::cube()).unwrap());
+        for frame in 0..120 {
+            (0..rng.u8(..12)).for_each(|_| edit(&mut game, &mut stash, &mut meshes, &mut rng));
+            if rng.u8(..6) == 0 {
+                let lens = game.world.remove_one::<Camera>(game.camera).unwrap();
+                assert_eq!(game.sync.fill(&mut game.world, &mut game.packet), Err(SyncError::NoCamera));
+                game.world.insert_one(game.camera, lens).unwrap();
+                continue;
+            }
+            game.frame();
+            assert_eq!(game.drawn(), expected(&game), "seed {seed}, frame {frame}");
+            assert_eq!(game.packet.totals.clusters, game.slots.len() as u64);
+            assert_eq!(
+                (game.frame(), game.packet.extras.indices.len()),
+                (0, 0),
+                "a still world sends nothing"
+            );
+        }
+        game.frame();
+        let before = (game.drawn(), game.packet.totals.skipped);
+        (game.sync, game.slots) = (WorldSync::new(&game.assets), BTreeMap::new());
+        game.frame();
+        assert_eq!((game.drawn(), game.packet.totals.skipped), before, "a new sync adopts the world");
+    }
+}
+
+#[test]
+fn threads_lose_no_move_in_a_large_world() {
+    let mut game = Game::new();
+    game.world.spawn_batch((0..20_000).map(|x| (at(x.into()), game.cube)));
+    game.frame();
+    for step in [1, 7, 2] {
+        game.world
+            .query_mut::<&mut Transform>()
+            .into_iter()
+            .step_by(step)
+            .for_each(|it| it.translation.x += 3.0);
+        assert_eq!(game.frame(), 20_000usize.div_ceil(step));
+        assert_eq!(game.drawn(), expected(&game));
+    }
+}
+
+#[test]
+fn neighbours_share_groups_and_churn_keeps_memory_flat() {
+    let (mut game, mut rng) = (Game::new(), fastrand::Rng::with_seed(1));
+    let mut live: Vec<_> =
+        (0..4096).map(|i| game.world.spawn((game.scenery(f64::from(i * 37 % 4096)),))).collect();
+    game.frame();
+    assert!(game.slots.iter().all(|(&slot, instance)| instance.cell[0] == slot as i32));
+    for _ in 0..100 {
+        rng.shuffle(&mut live);
+        for entity in &mut live[..200] {
+            game.world.despawn(*entity).unwrap();
+            *entity = game.world.spawn((game.scenery(rng.f64() * 4096.0),));
+        }
+        game.frame();
+        assert!(game.packet.totals.groups <= 76);
+    }
+}
+
+#[test]
+fn too_many_instances_are_refused_until_they_fit() {
+    let mut game = Game::new();
+    game.sync.set_instance_limit(64);
+    game.world.spawn_batch([(game.scenery(0.0),); 63]);
+    let [extra, _] = [(); 2].map(|()| game.world.spawn((game.cube,)));
+    let refusal = game.sync.fill(&mut game.world, &mut game.packet);
+    assert_eq!(refusal, Err(SyncError::TooManyInstances { count: 65, limit: 64 }));
+    game.world.despawn(extra).unwrap();
+    assert_eq!((game.frame(), game.packet.totals.groups, game.packet.meshes.len()), (64, 1, 1));
+}
+
+#[test]
+fn a_chain_is_drawn_down_to_the_depth_limit() {
+    let mut game = Game::new();
+    let root = game.world.spawn((game.scenery(0.0),));
+    let deepest = (0..limits::MAX_DEPTH).fold(root, |up, _| game.world.spawn((at(1.0), Parent(up))));
+    game.world.insert_one(deepest, game.cube).unwrap();
+    let too_deep = game.world.spawn((game.cube, Parent(deepest)));
+    game.frame();
+    assert_eq!(game.drawn(), [(0, 1), (limits::MAX_DEPTH as i32, 1)]);
+    assert_eq!(game.sync.problems(), [(too_deep, Problem::TooDeep)]);
+    assert_eq!(root_of(&game.world, deepest), root);
+}
+
+#[test]
+fn a_pose_is_sent_when_it_or_its_mesh_changes_and_skipped_while_too_short() {
+    let (mut game, mut mesh) = (Game::new(), Mesh::cube());
+    (mesh.joints, mesh.weights) = (vec![[1; 4]; mesh.positions.len()], vec![Vec4::X; mesh.positions.len()]);
+    game.assets.replace_mesh(game.cube, mesh.clone()).unwrap();
+    let figure = game.world.spawn((game.cube, Pose { joints: vec![Affine3A::IDENTITY], weights: vec![] }));
+    game.frame();
+    assert_eq!(game.sync.problems(), [(figure, Problem::PoseTooShort)]);
+    game.world.get::<&mut Pose>(figure).unwrap().joints.push(Affine3A::from_translation(Vec3::X * 9.0));
+    game.frame();
+    assert!(game.packet.totals.posed);
+    assert_eq!(game.extras[&(game.slots[&0].extras + 7)], [1.0, 0.0, 0.0, 9.0]);
+    game.frame();
+    assert!(game.packet.extras.indices.is_empty());
+    game.assets.replace_mesh(game.cube, mesh).unwrap();
+    game.frame();
+    assert_eq!((game.packet.extras.indices.len(), &game.packet.changed_groups[..]), (10, &[0][..]));
+}
+
+#[test]
+fn lamps_are_sent_only_when_they_change() {
+    let mut game = Game::new();
+    let post = game.world.spawn((game.scenery(5.0),));
+    game.world.spawn((Lamp::point(1.0, 9.0), at(1.0), Parent(post)));
+    game.frame();
+    assert_eq!(game.packet.lamps[0].position.x, 6.0);
+    game.frame();
+    assert!(!game.packet.lamps_changed);
+    game.world.insert_one(post, Hidden).unwrap();
+    game.frame();
+    assert!(game.packet.lamps_changed && game.packet.lamps.is_empty());
+}
+
+#[test]
+fn materials_follow_their_textures_and_foreign_handles_are_stale() {
+    let mut game = Game::new();
+    let texture = game.assets.add_texture(Texture::color(2, 2, vec![9; 16])).unwrap();
+    let material = Material::default().with_map(Map::new(MapKind::BaseColor, texture));
+    game.assets.replace_material(game.white, material).unwrap();
+    game.assets.wait();
+    assert!(game.assets.is_ready(game.white));
+    game.frame();
+    assert_eq!(game.packet.materials.last().unwrap().1.textures, [1]);
+    game.assets.remove_texture(texture).unwrap();
+    let stranger = game.world.spawn((Assets::new().add_mesh(Mesh::cube()).unwrap(),));
+    game.frame();
+    assert_eq!(game.packet.materials[0].1.textures, [0]);
+    assert_eq!(game.sync.problems(), [(stranger, Problem::StaleMesh)]);
+}
