@@ -1,7 +1,7 @@
 //! Whatever fills a `World`: reference scenes, and glTF import and export.
 
-pub mod reference;
 pub mod image;
+pub mod reference;
 mod scene;
 
 pub use scene::Scene;

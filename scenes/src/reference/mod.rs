@@ -9,7 +9,17 @@
 //! # Ok::<(), reference::SceneError>(())
 //! ```
 
+mod far_coplanar;
+mod forest;
+mod interior;
 mod kit;
+mod multitudes;
+mod orrery;
+mod pbr_sweep;
+mod shadows;
+mod statues;
+mod terrain;
+mod textured;
 mod town;
 
 use glam::DVec3;
@@ -25,6 +35,18 @@ const SCENES: &[(&str, Builder)] = &[
     ("town", |stage| town::build(stage, Hour::Afternoon)),
     ("town-night", |stage| town::build(stage, Hour::Night)),
     ("town-lamps", |stage| town::build(stage, Hour::Festival)),
+    ("orrery", orrery::build),
+    ("pbr-sweep", pbr_sweep::build),
+    ("far-coplanar", far_coplanar::build),
+    ("interior", interior::build),
+    ("statues", statues::build),
+    ("terrain", terrain::build),
+    ("cubes", multitudes::cubes),
+    ("field", multitudes::field),
+    ("texture-wall", textured::wall),
+    ("minification", textured::minification),
+    ("forest", forest::build),
+    ("shadows", shadows::build),
 ];
 
 /// The names that [`build`] knows.

@@ -3,6 +3,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, vec2, vec3};
 use mastaba_systems::Mesh;
+use rayon::prelude::*;
 
 use super::Dice;
 
@@ -189,6 +190,18 @@ impl Shape {
         normals[first as usize..].iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
     }
 
+    /// A [`surface`](Self::surface) of millions of points, which are worked out in parallel.
+    pub fn dense_surface(
+        &mut self,
+        points: [usize; 2],
+        closed: bool,
+        point: impl Fn(usize, usize) -> (Vec3, Vec3) + Sync,
+    ) {
+        let indices = (0..points[0] * points[1]).into_par_iter();
+        let grid: Vec<_> = indices.map(|i| point(i % points[0], i / points[0])).collect();
+        self.surface(points, closed, |_, column, row| grid[row * points[0] + column]);
+    }
+
     /// An ellipsoid whose radius strays at random by the share `lumps`. Lumpy ones are dark below.
     pub fn ball(&mut self, centre: impl Into<Vec3>, radii: impl Into<Vec3>, sides: usize, lumps: f32) {
         let (centre, radii, color, rings) = (centre.into(), radii.into(), self.color, sides / 2 + 1);
@@ -228,7 +241,7 @@ impl Shape {
 }
 
 /// The triangles over a grid of points that are stored row by row.
-pub fn grid_triangles([columns, rows]: [usize; 2], closed: bool) -> impl Iterator<Item = [u32; 3]> {
+fn grid_triangles([columns, rows]: [usize; 2], closed: bool) -> impl Iterator<Item = [u32; 3]> {
     let cells = if closed { columns } else { columns - 1 };
     (0..rows - 1).flat_map(move |row| {
         (0..cells).flat_map(move |column| {

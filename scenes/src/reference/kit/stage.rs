@@ -5,7 +5,7 @@ use mastaba_systems::{
     AssetError, Assets, Camera, Material, MaterialHandle, Mesh, MeshHandle, Scenery, Sun, Transform,
 };
 
-use super::{CameraPath, Shape};
+use super::{CameraPath, Shape, hue};
 use crate::{Scene, reference::Options};
 
 /// A scene under construction. Whatever is put on it is shifted to the scene's origin.
@@ -56,6 +56,16 @@ impl<'a> Stage<'a> {
     pub fn place_unique(&mut self, mesh: Mesh, material: Material) -> Result<(), AssetError> {
         self.place(Transform::IDENTITY, self.assets.add_mesh(mesh)?, self.material(material)?);
         Ok(())
+    }
+
+    /// Adds a level square at Y = 0 that reaches `half` from the origin.
+    pub fn ground(&mut self, half: f32, color: Vec3) -> Result<(), AssetError> {
+        self.place_unique(Shape::build(|s| s.floor([-half; 2], [half; 2], 0.0)), Material::matte(color))
+    }
+
+    /// Adds a matte material in each of `count` colours from round the colour wheel.
+    pub fn rainbow(&self, count: usize) -> Result<Vec<MaterialHandle>, AssetError> {
+        (0..count).map(|i| self.material(Material::matte(hue(i as f32 / count as f32)))).collect()
     }
 
     /// Adds an entity that has no parent.

@@ -2,10 +2,10 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3, vec2, vec3};
+use glam::{Quat, Vec3, vec3};
 
 use super::{IRON, LIMESTONE, LINEN, TIMBER, canvas};
-use crate::reference::kit::{Dice, Shape, compass, rgb, spread};
+use crate::reference::kit::{Dice, Shape, compass, grid, rgb, spread};
 
 /// The bottom of a street lamp's glass, from the foot of its post.
 pub const LANTERN: Vec3 = Vec3::new(0.0, 4.1, 0.95);
@@ -125,7 +125,7 @@ pub fn produce(s: &mut Shape) {
     for (x, fruit) in spread(3, 2.0).zip([0xf09020, 0x86b03c, 0xcc3024]) {
         s.within([x, 0.78, 0.05], Quat::from_rotation_x(0.3), |s| {
             s.paint(rgb(0xc8a474)).block([-0.3, -0.1, -0.3], [0.3, 0.06, 0.3]);
-            for at in spread(3, 0.54).flat_map(|x| spread(3, 0.54).map(move |z| vec2(x, z))) {
+            for at in grid(3, 0.18) {
                 s.paint_worn(rgb(fruit), 0.3).ball([at.x, 0.1, at.y], Vec3::splat(0.09), 5, 0.0);
             }
         });

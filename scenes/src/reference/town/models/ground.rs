@@ -2,17 +2,16 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
 use crate::reference::{
-    kit::{Dice, Shape, compass, rgb, spread},
+    kit::{Dice, Shape, compass, grid, rgb},
     town::{FRONTAGE, KERB, PAVEMENT, PITCH},
 };
 
 /// Square stones of `size`, out to `half` from the origin, wherever `color` gives one.
 fn pave(s: &mut Shape, half: f32, size: f32, y: f32, color: impl Fn(Vec2) -> Option<u32>) {
-    let row = spread((2.0 * half / size).round() as usize, 2.0 * half);
-    for at in row.clone().flat_map(|z| row.clone().map(move |x| vec2(x, z))) {
+    for at in grid((2.0 * half / size).round() as usize, size) {
         // Snapping gives neighbours the same corners, so that no cracks open between them.
         let corner = |side: f32| ((at + side * size / 2.0) * 4.0).round() / 4.0;
         if let Some(color) = color(at) {
