@@ -1,6 +1,6 @@
 // Samples any resident texture by its index, from any stage.
 //
-// Every mip level is a rectangle of its own in an atlas, or several where it is larger than a page, and
+// Every mip level is a rectangle of its own in an atlas, or several tiles if it is large, and
 // a table says where. So the hardware only blends four neighbours. Wrapping, the choice of levels and
 // anisotropy are done here. Each function has one call site, inside a loop, because all is inlined.
 //
@@ -35,6 +35,8 @@ const ATLAS_NO_MIPS = 64u;
 struct AtlasLevel {
     // Zero if the texture is not resident.
     size: vec2u,
+    // A tile's side is 2 to this power.
+    tile_shift: u32,
     // Where its only tile is, or if it has several, the word of the record at which their places start.
     place: u32,
     flags: u32,
@@ -53,7 +55,9 @@ fn atlas_entry(index: u32, entry: u32) -> vec4u {
 
 fn atlas_level(index: u32, level: u32) -> AtlasLevel {
     let entry = atlas_entry(index, level);
-    return AtlasLevel(vec2(entry.x & 0xffffu, entry.x >> 16u), entry.y, entry.z, bitcast<f32>(entry.w));
+    let size = vec2(entry.x & 0xffffu, entry.x >> 16u);
+    let tile_shift = firstLeadingBit(ATLAS_PAGE) - u32(all(size < vec2(ATLAS_PAGE)));
+    return AtlasLevel(size, tile_shift, entry.y, entry.z, bitcast<f32>(entry.w));
 }
 
 // Limits the magnitude. Comparing bits catches NaN too, which a compiler may assume away.
@@ -62,16 +66,21 @@ fn atlas_tame(value: vec2f, limit: f32) -> vec2f {
     return bitcast<vec2f>(min(bits & vec2(0x7fffffffu), vec2(bitcast<u32>(limit))) | (bits & vec2(0x80000000u)));
 }
 
+fn atlas_within_tile(level: AtlasLevel, texel: vec2u) -> vec2u {
+    return texel & vec2((1u << level.tile_shift) - 1u);
+}
+
 // One hardware tap, `toward_next` of the way from the centre of `texel` to its neighbours in the tile.
 fn atlas_tap(index: u32, level: AtlasLevel, texel: vec2u, toward_next: vec2f) -> vec4f {
     var place = level.place;
-    if any(level.size > vec2(ATLAS_PAGE)) {
-        let tile = texel / ATLAS_PAGE;
-        let word = place + tile.y * ((level.size.x + ATLAS_PAGE - 1u) / ATLAS_PAGE) + tile.x;
+    let last_tile = (level.size - 1u) >> vec2(level.tile_shift);
+    if any(last_tile > vec2(0u)) {
+        let tile = texel >> vec2(level.tile_shift);
+        let word = place + tile.y * (last_tile.x + 1u) + tile.x;
         place = atlas_entry(index, word / 4u)[word % 4u];
     }
     let corner = vec2(place, place >> 11u) % ATLAS_PAGE;
-    let at = (vec2f(corner + texel % ATLAS_PAGE) + 0.5 + toward_next) / f32(ATLAS_PAGE);
+    let at = (vec2f(corner + atlas_within_tile(level, texel)) + 0.5 + toward_next) / f32(ATLAS_PAGE);
     let page = place >> 22u;
     switch level.flags & 7u {
         case 0u: { return textureSampleLevel(atlas_rgba, atlas_sampler, at, page, 0.0); }
@@ -101,7 +110,7 @@ fn atlas_bilinear(index: u32, level: AtlasLevel, sampler_bits: u32, uv: vec2f, n
 
     // Data read through an sRGB view is put right texel by texel, before any blending.
     let undo_srgb = (level.flags & ATLAS_UNDO_SRGB) != 0u;
-    let apart = ((high % ATLAS_PAGE == vec2(0u)) | vec2(undo_srgb)) & (blend > vec2(0.0));
+    let apart = ((atlas_within_tile(level, high) == vec2(0u)) | vec2(undo_srgb)) & (blend > vec2(0.0));
     let taps = select(vec2(1u), vec2(2u), apart);
     var sum = vec4(0.0);
     for (var tap = 0u; tap < taps.x * taps.y; tap++) {

@@ -6,7 +6,7 @@ use wgpu::TextureFormat as Gpu;
 
 use super::record::{RECORD_ENTRIES, TABLE_ROWS};
 
-/// Texels along a side of a page, which is one layer of an atlas. A larger level is cut into tiles.
+/// Texels along a side of a page, which is one layer of an atlas.
 pub const PAGE: u32 = 2048;
 /// Pages that a frame copies while an atlas grows: at most 64 MiB, from GPU memory to GPU memory.
 const PAGES_MOVED_A_FRAME: u32 = 4;

@@ -5,13 +5,18 @@ use guillotiere::{AllocId, AllocatorOptions, AtlasAllocator, size2};
 
 use super::atlas::{Family, PAGE, Region};
 
-/// The part of a level that lies in one page: all of it, unless it is larger than a page.
+/// The part of a level that lies in one page: all of it, unless the level is large.
 pub struct Tile {
     /// Its first texel in the level.
     pub start: UVec2,
     /// Whole blocks. There is no border, since the shader never filters across an edge.
     pub region: Region,
     id: AllocId,
+}
+
+/// A page holds only one square of over half its side, so a level short of a page is cut in halves.
+fn tile_side(level_size: UVec2) -> u32 {
+    if level_size.max_element() < PAGE { PAGE / 2 } else { PAGE }
 }
 
 pub struct Packer {
@@ -33,9 +38,10 @@ impl Packer {
 
     /// Places a level of `size` texels in the first pages that have room, or in new ones.
     pub fn place(&mut self, size: UVec2) -> Vec<Tile> {
-        let starts = |side| (0..side).step_by(PAGE as usize);
+        let tile = tile_side(size);
+        let starts = |side| (0..side).step_by(tile as usize);
         let starts = starts(size.y).flat_map(|y| starts(size.x).map(move |x| UVec2::new(x, y)));
-        starts.map(|start| self.place_tile(start, (size - start).min(UVec2::splat(PAGE)))).collect()
+        starts.map(|start| self.place_tile(start, (size - start).min(UVec2::splat(tile)))).collect()
     }
 
     pub fn free(&mut self, tile: &Tile) {

@@ -11,8 +11,8 @@ use super::{
 /// Records in a page of the table, one to a row.
 pub const TABLE_ROWS: u32 = 1024;
 /// Four-word entries in a record: one for each level, then a word for each tile of the levels that have
-/// several. The largest texture has 64 + 16 + 4 of those.
-pub const RECORD_ENTRIES: u32 = MOST_LEVELS + 84 / 4;
+/// several. Those are at most 64 + 16 + 4 + 4.
+pub const RECORD_ENTRIES: u32 = MOST_LEVELS + 88 / 4;
 /// A tile's place has ten bits for its page.
 pub const MOST_PAGES: u32 = 1 << 10;
 const MOST_LEVELS: u32 = MAX_SIDE.ilog2() + 1;

@@ -39,10 +39,11 @@ impl Screens {
         encoder.copy_texture_to_texture(source.as_image_copy(), chain.texture.as_image_copy(), source.size());
 
         let descriptor = wgpu::ComputePassDescriptor { label: Some("screen mips"), timestamp_writes: None };
-        let mut pass = encoder.begin_compute_pass(&descriptor);
-        pass.set_pipeline(pipeline);
         for (bindings, level) in chain.bindings.iter().zip(&record.levels[1..]) {
             let groups = level.size.map(|side| side.div_ceil(WORKGROUP_SIDE));
+            // In one pass for all levels, Vulkan's validation layer objects to their layouts.
+            let mut pass = encoder.begin_compute_pass(&descriptor);
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bindings, &[]);
             pass.dispatch_workgroups(groups.x, groups.y, 1);
         }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, VecDeque},
+    iter::successors,
     mem,
     sync::Arc,
     time::Duration,
@@ -207,8 +208,9 @@ impl Streamer {
             if need > capacity {
                 // Growing copies everything, so leave room for what is queued, and at least a third more.
                 let ample = (need + self.pages_queued(family)).max(capacity * 4 / 3).min(limit);
-                let Some(larger) = [ample, need].into_iter().find_map(|pages| self.allocate(family, pages))
-                else {
+                // Short of memory, halve the room to spare: to go without would copy everything for each page.
+                let mut spares = successors(Some(ample - need), |&spare| (spare > 0).then_some(spare / 2));
+                let Some(larger) = spares.find_map(|spare| self.allocate(family, need + spare)) else {
                     return Ok(false);
                 };
                 self.capacities[family as usize] = larger.depth_or_array_layers();

@@ -29,7 +29,11 @@ static POOR: LazyLock<Gpu> = LazyLock::new(|| Gpu::new(wgpu::Features::empty(), 
 
 impl Gpu {
     fn new(required_features: wgpu::Features, max_texture_array_layers: u32) -> Self {
-        let adapter = block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+        let adapter = block_on(
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+                .request_adapter(&Default::default()),
+        )
+        .unwrap();
         let required_limits = wgpu::Limits { max_texture_array_layers, ..Default::default() };
         let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
         let (device, queue) = block_on(adapter.request_device(&descriptor)).unwrap();

@@ -76,7 +76,7 @@ fn assert_samples_like(rig: &mut Rig, index: u32, texture: &Texture, maps: &[Map
         let lod = random.f32() * (reference.levels.len() as f32 + 2.0) - 2.0;
         let texel = lod.max(0.0).exp2() / size;
         let uv = Vec2::from([0, 1].map(|axis| {
-            let tile_edge = (random.u32(..=size[axis] as u32 / PAGE) * PAGE) as f32 / size[axis];
+            let tile_edge = (random.u32(..=size[axis] as u32 / (PAGE / 2)) * PAGE / 2) as f32 / size[axis];
             let near_edge = random.i32(-1..=1) as f32 + tile_edge + (random.f32() * 2.0 - 1.0) * texel[axis];
             if random.bool() { near_edge } else { random.f32() * 3.0 - 1.0 }
         }));
@@ -121,8 +121,8 @@ fn every_wrap_and_filter_is_right_at_any_size() {
 }
 
 #[test]
-fn textures_larger_than_a_page_have_no_seams() {
-    let textures = [noise(MAX_SIDE, 3), noise(5, 2 * PAGE + 3), noise(PAGE + 2, PAGE + 1)];
+fn textures_cut_into_tiles_have_no_seams() {
+    let textures = [noise(MAX_SIDE, 3), noise(5, 2 * PAGE - 3), noise(1030, 1100), noise(PAGE + 2, PAGE + 1)];
     let mut rig = Rig::with(&USUAL, textures.clone());
     for (texture, index) in textures.iter().zip(1..) {
         assert_samples_like(&mut rig, index, texture, &smooth_maps());

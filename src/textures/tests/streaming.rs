@@ -51,11 +51,17 @@ fn growing_keeps_what_is_resident_and_wastes_little() {
 }
 
 #[test]
+fn textures_of_just_over_half_a_page_do_not_take_a_page_each() {
+    let rig = Rig::with(&USUAL, vec![flat(1100, 1100, RED); 8]);
+    assert!(rig.store.memory_bytes() < 6 * u64::from(PAGE * PAGE * 4));
+}
+
+#[test]
 fn memory_levels_off_as_textures_come_and_go() {
     let (mut rig, mut random) = (Rig::new(&USUAL), fastrand::Rng::with_seed(1));
     let mut expected = [None; 40];
-    // Five pages' worth passes through.
-    for round in 0..60 {
+    // A dozen pages' worth passes through. A third of a page is live, and its gaps can spill into a second.
+    for round in 0..120 {
         for change in 0..20 {
             let (index, color) =
                 (random.usize(1..40), (random.u8(..4) > 0).then(|| tag(round * 20 + change)));
@@ -68,7 +74,7 @@ fn memory_levels_off_as_textures_come_and_go() {
             assert_eq!(rig.colors(0..40), expected);
         }
     }
-    assert!(rig.store.memory_bytes() < 2 * u64::from(PAGE * PAGE * 4));
+    assert!(rig.store.memory_bytes() < 3 * u64::from(PAGE * PAGE * 4));
 }
 
 #[test]
