@@ -3,6 +3,7 @@
 //!
 //! Games use these items through the `mastaba` crate, which re-exports them.
 
+pub mod animation;
 mod assets;
 mod bits;
 mod components;

@@ -56,6 +56,26 @@ impl Transform {
         let rotation = self.rotation.as_dquat();
         (rotation / rotation.length()).as_quat()
     }
+
+    /// The inverse of [`Self::to_affine`]. Shear is lost; a mirror becomes a negative scale along X.
+    pub fn from_affine(matrix: DAffine3) -> Self {
+        let columns = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
+        let mut scale = DVec3::from(columns.map(DVec3::length));
+        if matrix.matrix3.determinant() < 0.0 {
+            scale.x = -scale.x;
+        }
+        // Starting from the longest axis leaves a rotation even where the others are scaled to nothing.
+        let first = scale.abs().max_position();
+        let (second, third) = ((first + 1) % 3, (first + 2) % 3);
+        let mut axes = [0, 1, 2].map(|axis| (columns[axis] / scale[axis]).normalize_or_zero());
+        axes[first] = axes[first].normalize_or(DVec3::AXES[first]);
+        axes[second] = (axes[second].reject_from_normalized(axes[first]).try_normalize())
+            .or(axes[third].cross(axes[first]).try_normalize())
+            .unwrap_or(axes[first].any_orthonormal_vector());
+        axes[third] = axes[first].cross(axes[second]);
+        let rotation = glam::DQuat::from_rotation_axes(axes[0], axes[1], axes[2]).as_quat().normalize();
+        Self { translation: matrix.translation, rotation, scale: scale.as_vec3() }
+    }
 }
 
 impl Default for Transform {
