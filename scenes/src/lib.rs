@@ -1,7 +1,12 @@
 //! Whatever fills a `World`: reference scenes, and glTF import and export.
 
+pub mod gltf;
 pub mod image;
+mod info;
+mod instances;
 pub mod reference;
 mod scene;
 
+pub use info::{Bounds, Info};
+pub use instances::{Instance, instances};
 pub use scene::Scene;

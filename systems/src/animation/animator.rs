@@ -93,8 +93,15 @@ impl Animator {
         let found = self.rig.clips().enumerate().find(|(_, (name, _))| *name == clip);
         let (clip, (_, duration)) = found.ok_or_else(|| AnimationError::NoSuchClip(clip.into()))?;
         self.edited = true;
-        let playback =
-            Playback { time: 0.0, speed: 1.0, looping: true, clip, duration, fade_seconds: seconds, age: 0.0 };
+        let playback = Playback {
+            time: 0.0,
+            speed: 1.0,
+            looping: true,
+            clip,
+            duration,
+            fade_seconds: seconds,
+            age: 0.0,
+        };
         Ok(self.layers.push_mut(playback))
     }
 
@@ -185,7 +192,8 @@ impl Animator {
             weights.clone_into(&mut pose.weights);
         }
         let Some(skin) = posed.skin.and_then(|skin| self.rig.skins.get(skin)) else { return };
-        let joints = skin.joints.iter().zip(&skin.inverse_binds).map(|(&bone, &bind)| self.matrices[bone] * bind);
+        let joints =
+            skin.joints.iter().zip(&skin.inverse_binds).map(|(&bone, &bind)| self.matrices[bone] * bind);
         pose.joints.clear();
         // The joints alone place a skinned mesh, so the transform of the bone that carries it is undone.
         match posed.bone.and_then(|bone| self.bone_matrix(bone)).map(|carrier| carrier.inverse()) {

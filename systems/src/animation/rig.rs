@@ -114,7 +114,8 @@ impl Rig {
         let mut at_rest = vec![Affine3A::IDENTITY; rig.bones.len()];
         rig.place_bones(&rig.rest, &mut at_rest);
         for (index, skin) in skins.into_iter().enumerate() {
-            rig.skins.push(bind(skin, &at_rest).map_err(|problem| invalid(format!("skin {index}"), problem))?);
+            rig.skins
+                .push(bind(skin, &at_rest).map_err(|problem| invalid(format!("skin {index}"), problem))?);
         }
         for Clip { name, channels } in clips {
             let mut tracks = Vec::new();

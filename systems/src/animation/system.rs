@@ -64,10 +64,13 @@ pub fn attach(
     bone: &str,
     offset: Transform,
 ) -> Result<(), AnimationError> {
-    let animator = world.query_one_mut::<&Animator>(figure).map_err(|_| AnimationError::NoAnimator(figure))?;
+    let animator =
+        world.query_one_mut::<&Animator>(figure).map_err(|_| AnimationError::NoAnimator(figure))?;
     let attached = Attached { bone: animator.rig().bone(bone)?, offset };
     let transform = attached.place(animator).unwrap_or(offset);
-    world.insert(entity, (attached, transform, Parent(figure))).map_err(|_| AnimationError::NoSuchEntity(entity))
+    world
+        .insert(entity, (attached, transform, Parent(figure)))
+        .map_err(|_| AnimationError::NoSuchEntity(entity))
 }
 
 /// Advances every [`Animator`] by `seconds`, and updates the entities that follow one.

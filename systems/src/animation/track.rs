@@ -28,7 +28,11 @@ pub(super) fn sample(tracks: &[Track], time: f32, slots: &mut [Vec4]) {
 
 /// The value `share` of the way from `from` to `to`.
 pub(super) fn mix(from: Vec4, to: Vec4, share: f32, is_rotation: bool) -> Vec4 {
-    if is_rotation { Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into() } else { from.lerp(to, share) }
+    if is_rotation {
+        Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into()
+    } else {
+        from.lerp(to, share)
+    }
 }
 
 /// The nearest unit quaternion, or no rotation if there is none.

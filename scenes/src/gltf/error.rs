@@ -1,0 +1,74 @@
+use std::{io, path::PathBuf};
+
+pub(super) type Result<T, E = ImportError> = std::result::Result<T, E>;
+
+/// Why a file was refused. Each prints as one line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImportError {
+    /// The file, or one that it names, cannot be read.
+    #[error("cannot read {path:?}: {cause}")]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file is something else, such as a web page.
+    #[error("not a glTF file: {0}")]
+    NotGltf(&'static str),
+    /// The file breaks glTF's rules, or was cut short.
+    #[error("invalid glTF: {0}")]
+    Invalid(String),
+    /// The file needs a version or an extension that is not supported.
+    #[error("the file requires {0}, which is not supported")]
+    Unsupported(String),
+    /// A URI leads somewhere that the [`Options`](super::Options) do not allow.
+    #[error("the URI {uri:?} {reason}")]
+    Forbidden {
+        /// As the file has it.
+        uri: String,
+        /// Where it leads.
+        reason: &'static str,
+    },
+    /// The file exceeds a limit.
+    #[error("too large: {asked} {what}, and the limit is {limit}")]
+    TooLarge {
+        /// What is counted.
+        what: &'static str,
+        /// How many the file asks for, at least.
+        asked: u64,
+        /// How many are allowed.
+        limit: u64,
+    },
+}
+
+impl ImportError {
+    /// Says in which part of the file the fault lies.
+    pub(super) fn within(self, part: std::fmt::Arguments) -> Self {
+        match self {
+            Self::Invalid(problem) => Self::Invalid(format!("{part}: {problem}")),
+            other => other,
+        }
+    }
+}
+
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::gltf::ImportError::Invalid(format!($($message)*)) };
+}
+
+/// Returns an [`ImportError::Invalid`] unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::gltf::error::invalid!($($message)*));
+        }
+    };
+}
+
+pub(super) use {ensure, invalid};
+
+pub(super) fn at_most(asked: u64, limit: u64, what: &'static str) -> Result<()> {
+    if asked <= limit { Ok(()) } else { Err(ImportError::TooLarge { what, asked, limit }) }
+}

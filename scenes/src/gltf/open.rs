@@ -1,0 +1,122 @@
+//! A file as a whole scene.
+
+use std::path::Path;
+
+use glam::{DAffine3, Vec3};
+use hecs::{Entity, World};
+use mastaba_systems::{
+    Assets, Camera, Scenery, Transform,
+    animation::{Animator, animate},
+};
+
+use super::{ImportError, Model, Options, hierarchy::Placements, staging};
+use crate::{Scene, instances::without_shear};
+
+/// Loads a file as a scene to look at.
+///
+/// The first animation plays, and whatever it does not move becomes [`Scenery`]. The first camera is used;
+/// without one, the scene is framed. A file without lights gets a sun, and one whose lights are very dim or
+/// very bright gets an exposure and a sky to suit them.
+pub fn open(path: impl AsRef<Path>, assets: &Assets) -> Result<(Scene, Model), ImportError> {
+    open_with(path, assets, Options::default())
+}
+
+/// The same with other options than the default.
+pub fn open_with(
+    path: impl AsRef<Path>,
+    assets: &Assets,
+    options: Options,
+) -> Result<(Scene, Model), ImportError> {
+    let model = Model::load_with(path, assets, options)?;
+    let mut world = World::new();
+    let still = spawn_scenery(&model, &mut world);
+    let spawned = model.spawn_nodes(&mut world, Transform::IDENTITY, |_| false, |node| !still[node]);
+    let mut scene = play_first_clip(&model, world, spawned.root);
+
+    let own_camera = model.camera.and_then(|(node, projection)| Some((spawned.nodes[node]?, projection)));
+    let (eye, projection) = own_camera.unwrap_or_else(|| {
+        let (transform, projection) =
+            staging::frame(&mut scene, model.info().bounds, spawned.entities(), assets);
+        (scene.world.spawn((transform,)), projection)
+    });
+    scene.seek(0.0);
+    let exposure = staging::light(&mut scene.world, assets);
+    let camera = Camera { projection, exposure, ..Camera::default() };
+    scene.world.insert_one(eye, camera).expect("the camera's entity was just spawned");
+    Ok((scene, model))
+}
+
+fn play_first_clip(model: &Model, mut world: World, root: Entity) -> Scene {
+    let (Some((clip, duration)), Ok(animator)) =
+        (model.rig().clips().next(), world.query_one_mut::<&mut Animator>(root))
+    else {
+        return Scene::still(world);
+    };
+    animator.play(clip).expect("the name is the rig's own");
+    Scene::moving(world, duration, move |world, seconds| {
+        if let Some(playback) =
+            world.query_one_mut::<&mut Animator>(root).ok().and_then(Animator::playback_mut)
+        {
+            playback.time = seconds;
+        }
+        animate(world, 0.0);
+    })
+}
+
+/// Returns which nodes' meshes it has spawned: those that the first clip leaves alone, and that do not shear.
+fn spawn_scenery(model: &Model, world: &mut World) -> Vec<bool> {
+    let mut moves: Vec<_> = model.rigging.moved_by.iter().map(|&clip| clip == Some(0)).collect();
+    model.hierarchy.mark_descendants(&mut moves);
+    let matrices = model.hierarchy.matrices();
+    let placements = |node: usize| Placements::iter(model.contents[node].placements.as_ref());
+
+    let mut still = vec![false; moves.len()];
+    let mut count = 0;
+    for &node in model.hierarchy.scene() {
+        let parts = model.parts_of(node);
+        let bends = model.contents[node].skin.is_some() || parts.iter().any(|part| part.morphs);
+        let frame = Frame::new(matrices[node]);
+        still[node] =
+            !moves[node] && !bends && placements(node).all(|placement| frame.keeps_square(&placement));
+        count += if still[node] { parts.len() * placements(node).len() } else { 0 };
+    }
+    // Growing by doubling would take up to three times the memory at its peak.
+    world.reserve::<(Scenery,)>(count as u32);
+    for &node in model.hierarchy.scene().iter().filter(|&&node| still[node]) {
+        let frame = Frame::new(matrices[node]);
+        for part in model.parts_of(node) {
+            let scenery = |placement| (Scenery::new(frame.place(&placement), part.mesh, part.material),);
+            world.spawn_batch(placements(node).map(scenery));
+        }
+    }
+    still
+}
+
+/// A node's place in the world.
+struct Frame {
+    matrix: DAffine3,
+    /// The same, if it scales evenly. Such a frame shears nothing, and is quick to combine with.
+    even: Option<Transform>,
+}
+
+impl Frame {
+    fn new(matrix: DAffine3) -> Self {
+        let is_even = |at: &Transform| at.scale.abs_diff_eq(Vec3::splat(at.scale.x), 1e-6 * at.scale.x.abs());
+        Self { matrix, even: without_shear(matrix).filter(is_even) }
+    }
+
+    fn keeps_square(&self, placement: &Transform) -> bool {
+        self.even.is_some() || without_shear(self.matrix * placement.to_affine()).is_some()
+    }
+
+    fn place(&self, placement: &Transform) -> Transform {
+        let Some(even) = self.even else {
+            return Transform::from_affine(self.matrix * placement.to_affine());
+        };
+        Transform {
+            translation: self.matrix.transform_point3(placement.translation),
+            rotation: even.rotation * placement.rotation,
+            scale: even.scale * placement.scale,
+        }
+    }
+}
