@@ -1,0 +1,255 @@
+// Decides what one phase draws, from coarse to fine: groups, then instances, then clusters.
+//
+// Phase one (EARLY) takes the instances that were visible last frame. It may guess freely, because
+// whatever it passes over, phase two tests. Their depth makes the pyramid.
+// Phase two (LATE) tests everything in view against that pyramid, draws what phase one missed, and
+// rewrites the visibility bits. Only phase two ever rules anything hidden, and it uses this frame's depth.
+//
+// Without occlusion culling there is only phase two, with no history and no pyramid.
+
+// Rust twin: `GroupBits`.
+struct GroupBits {
+    in_view: vec2u,
+    rejected: vec2u,
+}
+
+@group(0) @binding(30) var<storage> groups: array<Group>;
+@group(0) @binding(31) var<storage, read_write> bits: array<GroupBits>;
+@group(0) @binding(32) var<storage, read_write> listed_groups: array<u32>;
+// For each slot of a listed group: the clusters listed by it and the slots before it, then its first level.
+@group(0) @binding(33) var<storage, read_write> spans: array<u32>;
+@group(0) @binding(34) var<storage, read_write> drawn: array<Drawn>;
+// Places in `drawn`: opaque clusters from the front, blended ones from the back.
+@group(0) @binding(35) var<storage, read_write> work: array<u32>;
+@group(0) @binding(36) var<storage, read_write> handovers: array<Handover>;
+
+const SPAN_LEVEL_BITS = 8u;
+// More than any list holds, so a span that is cut to this still overflows.
+const SPAN_LIMIT = 0xffffffu;
+
+fn ones(mask: vec2u) -> u32 {
+    return countOneBits(mask.x) + countOneBits(mask.y);
+}
+
+fn visible_last_frame(group: u32) -> vec2u {
+    return select(vec2u(0u), bits[group].in_view & ~bits[group].rejected, has(view.flags, VIEW_OCCLUSION));
+}
+
+fn is_blended(instance: Instance) -> bool {
+    return has(materials[instance.material].flags, MATERIAL_BLENDED);
+}
+
+fn record_verdicts(group: u32, verdicts: GroupBits) {
+    bits[group] = verdicts;
+    if any(verdicts.in_view != vec2u(0u)) {
+        atomicAdd(&counters.in_frustum, ones(verdicts.in_view));
+        atomicAdd(&counters.occluded, ones(verdicts.in_view & verdicts.rejected));
+    }
+}
+
+// Whether a group's instances must be looked at one by one. If not, phase two rules on them here.
+fn group_needs_a_closer_look(index: u32) -> bool {
+    let group = groups[index];
+    let drawable = vec2u(group.drawable_low, group.drawable_high);
+    let corner = vec3f(group.cell - view.eye_cell) - view.eye_fraction;
+    let box = with_room_for_strokes(aligned_box(corner + group.least, corner + group.greatest));
+    let fit = select(frustum_fit(box), OUTSIDE, ones(drawable) == 0u);
+    if view.phase == EARLY {
+        return fit != OUTSIDE && ones(visible_last_frame(index)) != 0u;
+    }
+    if fit == OUTSIDE {
+        record_verdicts(index, GroupBits(vec2u(0u), drawable));
+        return false;
+    }
+    // A hidden group across the edge of the view still has to tell "occluded" from "outside".
+    if fit == INSIDE && has(group.common_layers, view.layers) && is_hidden(box) {
+        record_verdicts(index, GroupBits(drawable, drawable));
+        return false;
+    }
+    return true;
+}
+
+@compute @workgroup_size(GROUP_LANES)
+fn cull_groups(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x == 0u {
+        prefix.count = view.group_count;
+        prefix.total = 0u;
+    }
+    if thread.x >= view.group_count {
+        return;
+    }
+    prefix.values[thread.x] = 0u;
+    if group_needs_a_closer_look(thread.x) {
+        listed_groups[atomicAdd(&counters.phases[view.phase].groups, 1u)] = thread.x;
+    }
+}
+
+struct Verdict {
+    in_view: bool,
+    rejected: bool,
+    draw: bool,
+}
+
+fn judge(instance: Instance, placement: Placement, was_visible: bool) -> Verdict {
+    if !is_drawable(instance) {
+        return Verdict(false, false, false);
+    }
+    let box = world_box(instance, placement, bounds_of(instance));
+    if !has(instance.flags, view.layers) || has(instance.flags, view.excluded) || frustum_fit(box) == OUTSIDE {
+        return Verdict(false, true, false);
+    }
+    // What is blended hides nothing, so drawing it early would not help.
+    let early = was_visible && !is_blended(instance);
+    if view.phase == EARLY {
+        return Verdict(true, false, early);
+    }
+    let hidden = is_hidden(box);
+    return Verdict(true, hidden, !hidden && !early);
+}
+
+// The three fields of `Verdict`, two words each.
+var<workgroup> verdict_bits: array<atomic<u32>, 6>;
+var<workgroup> cluster_counts: array<u32, GROUP_SLOTS>;
+
+fn gathered(field: u32) -> vec2u {
+    return vec2u(atomicLoad(&verdict_bits[2u * field]), atomicLoad(&verdict_bits[2u * field + 1u]));
+}
+
+@compute @workgroup_size(GROUP_SLOTS)
+fn cull_instances(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let listed = workgroup_number(id) < atomicLoad(&counters.phases[view.phase].groups);
+    let word = lane / 32u;
+    let bit = 1u << (lane % 32u);
+    var group = 0u;
+    var span = Span(0u, 0u);
+    if listed {
+        group = listed_groups[workgroup_number(id)];
+        let instance = instances[group * GROUP_SLOTS + lane];
+        let placement = placement_of(instance);
+        let verdict = judge(instance, placement, has(visible_last_frame(group)[word], bit));
+        atomicOr(&verdict_bits[word], select(0u, bit, verdict.in_view));
+        atomicOr(&verdict_bits[2u + word], select(0u, bit, verdict.rejected));
+        if verdict.draw {
+            atomicOr(&verdict_bits[4u + word], bit);
+            span = levels_to_test(instance, placement);
+        }
+    }
+    cluster_counts[lane] = span.clusters;
+    workgroupBarrier();
+    if !listed {
+        return;
+    }
+
+    let drawing = ones(gathered(2u));
+    var through_this_lane = 0u;
+    if drawing != 0u {
+        for (var other = 0u; other <= lane; other++) {
+            through_this_lane += cluster_counts[other];
+        }
+        through_this_lane = min(through_this_lane, SPAN_LIMIT);
+        spans[group * GROUP_SLOTS + lane] = through_this_lane << SPAN_LEVEL_BITS | span.first_level;
+    }
+    if lane == GROUP_SLOTS - 1u {
+        prefix.values[group] = through_this_lane;
+        atomicAdd(&counters.phases[view.phase].instances, drawing);
+        if view.phase == LATE {
+            record_verdicts(group, GroupBits(gathered(0u), gathered(1u)));
+        }
+    }
+}
+
+struct Candidate {
+    slot: u32,
+    // In the heap.
+    cluster: u32,
+    // It is all that its instance lists, so the instance's tests were its own.
+    alone: bool,
+}
+
+// Finds this phase's `number`th cluster by bisecting the groups, then the group's slots. One thread to a
+// cluster keeps the work even, whether an instance has one cluster or a hundred thousand.
+fn find_candidate(number: u32) -> Candidate {
+    let group = last_within(0u, view.group_count - 1u, number);
+    let in_group = number - sum_before(group);
+    var slot = group * GROUP_SLOTS;
+    var start = 0u;
+    for (var step = GROUP_SLOTS / 2u; step != 0u; step /= 2u) {
+        let end = spans[slot + step - 1u] >> SPAN_LEVEL_BITS;
+        if end <= in_group {
+            slot += step;
+            start = end;
+        }
+    }
+    let mesh = instances[slot].mesh;
+    let level = load_level(meshes[mesh].levels + extractBits(spans[slot], 0u, SPAN_LEVEL_BITS));
+    let cluster = meshes[mesh].clusters + (level.first_cluster + in_group - start) * CLUSTER_UNITS;
+    return Candidate(slot, cluster, (spans[slot] >> SPAN_LEVEL_BITS) - start == 1u);
+}
+
+fn queue_for_rasterising(place: u32) {
+    work[atomicAdd(&counters.phases[view.phase].work, 1u)] = place;
+}
+
+fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
+    let instance = instances[candidate.slot];
+    let placement = placement_of(instance);
+    let cluster = load_cluster(candidate.cluster);
+    let material = materials[instance.material].flags;
+    if has(meshes[instance.mesh].flags, MESH_HIERARCHY) && !has_the_right_detail(cluster, placement) {
+        return Drawn();
+    }
+    let double_sided = has(material, MATERIAL_DOUBLE_SIDED) || has(meshes[instance.mesh].flags, MESH_STROKES);
+    // A pose moves clusters out of their boxes.
+    if !candidate.alone && !is_posed(instance) {
+        let box = world_box(instance, placement, cluster.bounds);
+        if frustum_fit(box) == OUTSIDE || (!double_sided && faces_away(cluster, placement)) {
+            return Drawn();
+        }
+        if is_hidden(box) {
+            return Drawn(candidate.slot, candidate.cluster, 0u, select(0u, DRAWN_POSTPONED, view.phase == EARLY));
+        }
+    }
+
+    atomicAdd(&counters.clusters, 1u);
+    atomicAdd(&counters.triangles, cluster.triangle_count);
+    if has(material, MATERIAL_BLENDED) {
+        work[view.cluster_capacity - 1u - atomicAdd(&counters.blended, 1u)] = place;
+    } else {
+        queue_for_rasterising(place);
+    }
+    let flags = cluster.triangle_count
+        | select(0u, DRAWN_MIRRORED, determinant(placement.basis) < 0.0)
+        | select(0u, DRAWN_DOUBLE_SIDED, double_sided)
+        | select(0u, DRAWN_MASKED, has(material, MATERIAL_MASKED));
+    let triangles = meshes[instance.mesh].triangles + cluster.first_triangle;
+    return Drawn(candidate.slot, triangles, meshes[instance.mesh].vertices, flags);
+}
+
+// Phase two's clusters follow phase one's in the list, and it goes over those again for what was postponed.
+@compute @workgroup_size(CLUSTER_LANES)
+fn cull_clusters(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let place = workgroup_number(id) * CLUSTER_LANES + lane;
+    let listed = atomicLoad(&counters.phases[view.phase].listed);
+    if place >= min(listed, view.cluster_capacity) {
+        return;
+    }
+    let first_new = listed - prefix.total;
+    var candidate: Candidate;
+    if place >= first_new {
+        candidate = find_candidate(place - first_new);
+    } else if has(drawn[place].flags, DRAWN_POSTPONED) {
+        candidate = Candidate(drawn[place].slot, drawn[place].address, false);
+    } else {
+        if HARDWARE {
+            handovers[place].kept = vec4u(0u);
+            if any(handovers[place].postponed != vec4u(0u)) {
+                queue_for_rasterising(place);
+            }
+        }
+        return;
+    }
+    drawn[place] = test_cluster(place, candidate);
+    if HARDWARE {
+        handovers[place] = Handover();
+    }
+}

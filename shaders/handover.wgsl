@@ -1,0 +1,91 @@
+// Turns the triangles marked for the hardware into an index buffer, in the order of the list of clusters,
+// and writes the indirect commands that draw it.
+//
+// An index is a triangle id and a corner, so one command draws every mesh. There is a stream of indices for
+// each pipeline: opaque, then masked. Clusters that do not fit in the buffer are drawn by a second command,
+// as instances of a fixed run of 128 triangles, which is slower and loses nothing.
+
+struct DrawCommand {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+    first_instance: u32,
+}
+
+@group(0) @binding(30) var<storage> drawn: array<Drawn>;
+@group(0) @binding(31) var<storage> handovers: array<Handover>;
+@group(0) @binding(32) var<storage> work: array<u32>;
+// The fixed run, then this phase's triangles.
+@group(0) @binding(33) var<storage, read_write> indices: array<u32>;
+@group(0) @binding(34) var<storage, read_write> commands: array<DrawCommand>;
+
+const FIXED_RUN = 3u << TRIANGLE_BITS;
+
+fn listed_clusters() -> u32 {
+    return min(atomicLoad(&counters.phases[view.phase].listed), view.cluster_capacity);
+}
+
+fn stream_of(place: u32) -> u32 {
+    return u32(MASKS && has(drawn[place].flags, DRAWN_MASKED));
+}
+
+fn ones_in(mask: vec4u) -> u32 {
+    return dot(countOneBits(mask), vec4u(1u));
+}
+
+@compute @workgroup_size(CLUSTER_LANES)
+fn count_kept(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let place = workgroup_number(id) * CLUSTER_LANES + lane;
+    let listed = listed_clusters();
+    if place == 0u {
+        prefix.count = STREAMS * listed;
+    }
+    if place < listed {
+        for (var stream = 0u; stream < STREAMS; stream++) {
+            prefix.values[stream * listed + place] = select(0u, ones_in(handovers[place].kept), stream == stream_of(place));
+        }
+    }
+}
+
+@compute @workgroup_size(STREAMS)
+fn write_commands(@builtin(local_invocation_index) stream: u32) {
+    let listed = listed_clusters();
+    let first = stream * listed;
+    let fitting_end = last_within(first, first + listed, view.triangle_capacity);
+    // With nothing listed, `count_kept` never ran and the sums are stale.
+    let count = select(sum_before(fitting_end) - sum_before(first), 0u, listed == 0u);
+    let first_index = FIXED_RUN + 3u * min(sum_before(first), view.triangle_capacity);
+    commands[2u * stream] = DrawCommand(3u * count, 1u, first_index, 0, 0u);
+    // Instances count from 1, which tells the vertex shader that they come from this command.
+    commands[2u * stream + 1u] = DrawCommand(FIXED_RUN, first + listed - fitting_end, 0u, 0, 1u + fitting_end - first);
+    atomicStore(&counters.phases[view.phase].hardware_triangles, select(prefix.total, 0u, listed == 0u));
+}
+
+@compute @workgroup_size(TRIANGLE_LANES)
+fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if workgroup_number(id) >= atomicLoad(&counters.phases[view.phase].work) {
+        return;
+    }
+    let place = work[workgroup_number(id)];
+    let kept = handovers[place].kept;
+    let start = sum_before(stream_of(place) * listed_clusters() + place);
+    if ones_in(kept) == 0u || start + ones_in(kept) > view.triangle_capacity {
+        return;
+    }
+    let first_corner = place << (TRIANGLE_BITS + 2u);
+    for (var index = lane; index < (drawn[place].flags & DRAWN_COUNT_BITS); index += TRIANGLE_LANES) {
+        let word = vec4u(index / 32u);
+        let bit = 1u << (index % 32u);
+        if has(kept[word.x], bit) {
+            let words = vec4u(0u, 1u, 2u, 3u);
+            let earlier = select(select(vec4u(0u), vec4u(bit - 1u), words == word), vec4u(0xffffffffu), words < word);
+            let at = FIXED_RUN + 3u * (start + ones_in(kept & earlier));
+            let shared_corners = heap[drawn[place].address + index].w;
+            // The first corner is the triangle's own, because it carries the id to the fragment shader.
+            indices[at] = first_corner | 4u * index;
+            indices[at + 1u] = first_corner | (shared_corners & 0xffffu);
+            indices[at + 2u] = first_corner | shared_corners >> 16u;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+// The lists that one stage of a view fills for the next. Rust twins are in `view/counters.rs`.
+
+// A run of 64 instance slots, with the box around them.
+struct Group {
+    cell: vec3i,
+    // The layers that all of them are on.
+    common_layers: u32,
+    least: vec3f,
+    drawable_low: u32,
+    greatest: vec3f,
+    drawable_high: u32,
+}
+
+// A cluster of an instance. A triangle's id is its cluster's place in the list, then seven bits.
+struct Drawn {
+    slot: u32,
+    // The heap address of its first triangle, or of the cluster itself while it is postponed.
+    address: u32,
+    vertices: u32,
+    // The number of triangles in the low byte, then the flags below.
+    flags: u32,
+}
+
+const DRAWN_COUNT_BITS = 0xffu;
+const DRAWN_MIRRORED = 0x100u;
+const DRAWN_DOUBLE_SIDED = 0x200u;
+const DRAWN_MASKED = 0x400u;
+// Phase one guessed that it is hidden, so phase two must test it.
+const DRAWN_POSTPONED = 0x800u;
+
+const TRIANGLE_BITS = 7u;
+
+// A bit for each of a cluster's triangles that is not the compute rasteriser's to draw.
+struct Handover {
+    // The hardware draws these in this phase.
+    kept: vec4u,
+    // Phase one guessed that these are hidden.
+    postponed: vec4u,
+}
+
+struct PhaseCounters {
+    groups: atomic<u32>,
+    instances: atomic<u32>,
+    // The length of the list of clusters when this phase has added its own.
+    listed: atomic<u32>,
+    // Clusters to rasterise, of which some may be back for their postponed triangles.
+    work: atomic<u32>,
+    tiles: atomic<u32>,
+    hardware_triangles: atomic<u32>,
+}
+
+struct Counters {
+    phases: array<PhaseCounters, 2>,
+    in_frustum: atomic<u32>,
+    occluded: atomic<u32>,
+    clusters: atomic<u32>,
+    triangles: atomic<u32>,
+    blended: atomic<u32>,
+    overflowed: atomic<u32>,
+}
+
+@group(0) @binding(11) var<storage, read_write> counters: Counters;
+
+// Long dispatches are folded into rows, because a dimension holds only 65,535 workgroups.
+fn workgroup_number(id: vec3u) -> u32 {
+    return id.y * DISPATCH_ROW + id.x;
+}

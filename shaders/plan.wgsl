@@ -1,0 +1,27 @@
+// Turns the lengths of the lists into the sizes of the dispatches that read them, so that the CPU never
+// has to know. Rust twin of the order: `view::Planned`.
+
+@group(0) @binding(30) var<storage, read_write> dispatches: array<vec4u, 5>;
+
+fn folded(workgroups: u32) -> vec4u {
+    return vec4u(min(workgroups, DISPATCH_ROW), (workgroups + DISPATCH_ROW - 1u) / DISPATCH_ROW, 1u, 0u);
+}
+
+@compute @workgroup_size(1)
+fn plan() {
+    let phase = &counters.phases[view.phase];
+    let earlier = select(0u, atomicLoad(&counters.phases[EARLY].listed), view.phase == LATE);
+    let wanted = earlier + prefix.total;
+    atomicStore(&(*phase).listed, wanted);
+    let listed = min(wanted, view.cluster_capacity);
+    let tiles = atomicLoad(&(*phase).tiles);
+
+    dispatches[0] = folded(atomicLoad(&(*phase).groups));
+    dispatches[1] = folded((listed + CLUSTER_LANES - 1u) / CLUSTER_LANES);
+    dispatches[2] = folded(atomicLoad(&(*phase).work));
+    dispatches[3] = folded(min(tiles, view.tile_capacity));
+    dispatches[4] = folded((STREAMS * listed + PREFIX_BLOCK - 1u) / PREFIX_BLOCK);
+    if wanted > view.cluster_capacity || tiles > view.tile_capacity {
+        atomicStore(&counters.overflowed, 1u);
+    }
+}

@@ -1,0 +1,68 @@
+// The hardware pre-pass: depth and triangle id. `triangles.wgsl` has already settled winding and
+// sidedness, so two pipelines draw the world: one opaque, one masked.
+
+@group(0) @binding(30) var<storage> handovers: array<Handover>;
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat, first) id: u32,
+}
+
+fn place_corner(index: u32, spilled: u32, masked: bool) -> Fragment {
+    var id = index >> 2u;
+    if spilled != 0u {
+        let place = spilled - 1u;
+        let kept = has(handovers[place].kept[id / 32u], 1u << (id % 32u));
+        if !kept || masked != (MASKS && has(drawn[place].flags, DRAWN_MASKED)) {
+            return Fragment(vec4f(0.0, 0.0, -1.0, 1.0), 0u);
+        }
+        id |= place << TRIANGLE_BITS;
+    }
+    let cluster = drawn[id >> TRIANGLE_BITS];
+    let instance = instances[cluster.slot];
+    let vertex = heap[cluster.address + extractBits(id, 0u, TRIANGLE_BITS)][index & 3u];
+    let corner = corner_at(world_vertex(cluster, instance, placement_of(instance), vertex));
+    if !corner.snapped {
+        return Fragment(corner.clip, id);
+    }
+    // The hardware is given the point already snapped, so it covers exactly the samples that compute would.
+    let on_screen = vec2f(corner.point) / (0.5 * f32(SUBPIXELS) * vec2f(view.size)) - 1.0;
+    return Fragment(vec4f(on_screen.x, -on_screen.y, corner.depth, 1.0), id);
+}
+
+@vertex
+fn opaque_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) spilled: u32) -> Fragment {
+    return place_corner(index, spilled, false);
+}
+
+@vertex
+fn masked_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) spilled: u32) -> Fragment {
+    return place_corner(index, spilled, true);
+}
+
+fn halves(id: u32) -> vec2u {
+    return vec2u(id & 0xffffu, id >> 16u);
+}
+
+@fragment
+fn opaque_id(@location(0) @interpolate(flat, first) id: u32) -> @location(0) vec2u {
+    return halves(id);
+}
+
+struct MaskedId {
+    @location(0) id: vec2u,
+    @builtin(sample_mask) kept: u32,
+}
+
+@fragment
+fn masked_id(fragment: Fragment) -> MaskedId {
+    let cutout = cutout_of(load_triangle(fragment.id));
+    var kept = 0u;
+    for (var sample = 0u; sample < SAMPLES; sample++) {
+        kept |= u32(cutout_keeps(cutout, sample_position(vec2u(fragment.position.xy), sample))) << sample;
+    }
+    if kept == 0u {
+        discard;
+    }
+    return MaskedId(halves(fragment.id), kept);
+}

@@ -1,0 +1,81 @@
+// One phase of one view. "World" space is centred on the eye in every shader. Rust twin: `view::ViewUniform`.
+
+struct View {
+    clip_from_world: mat4x4f,
+    // What the pyramid was drawn with. In phase one that is the last frame's view.
+    pyramid_from_world: mat4x4f,
+    // The camera's right, up and back.
+    world_from_view: mat3x3f,
+    // They face inward.
+    planes: array<vec4f, 6>,
+    eye_cell: vec3i,
+    phase: u32,
+    eye_fraction: vec3f,
+    flags: u32,
+    size: vec2u,
+    // A pixel is `x * distance + y` metres across.
+    pixel_size: vec2f,
+    // Pixels.
+    lod_error: f32,
+    // An instance is drawn if it has one of these layers and none of these flags.
+    layers: u32,
+    excluded: u32,
+    group_count: u32,
+    cluster_capacity: u32,
+    tile_capacity: u32,
+    triangle_capacity: u32,
+    // The compute rasteriser takes a triangle whose rectangle has at most this many pixels.
+    compute_pixels: u32,
+}
+
+@group(0) @binding(10) var<uniform> view: View;
+
+const EARLY = 0u;
+const LATE = 1u;
+
+// How wide lines and points are drawn, and how far that can take them past their vertices, in pixels.
+const LINE_PIXELS = 1.5;
+const POINT_PIXELS = 3.0;
+const STROKE_REACH = POINT_PIXELS;
+
+// From a mesh's space to the world.
+struct Placement {
+    basis: mat3x3f,
+    origin: vec3f,
+}
+
+fn placement_of(instance: Instance) -> Placement {
+    var basis = basis_of(instance);
+    if has(instance.flags, INSTANCE_BILLBOARD) {
+        basis = view.world_from_view * basis;
+    }
+    return Placement(basis, offset_from(instance, view.eye_cell, view.eye_fraction));
+}
+
+// The order of operations is spelled out so that every shader rounds a shared vertex alike.
+fn transform_point(basis: mat3x3f, origin: vec3f, point: vec3f) -> vec3f {
+    return fma(basis[0], point.xxx, fma(basis[1], point.yyy, fma(basis[2], point.zzz, origin)));
+}
+
+fn project(matrix: mat4x4f, point: vec3f) -> vec4f {
+    return fma(matrix[0], point.xxxx, fma(matrix[1], point.yyyy, fma(matrix[2], point.zzzz, matrix[3])));
+}
+
+fn is_orthographic() -> bool {
+    return view.pixel_size.x == 0.0;
+}
+
+fn metres_per_pixel(distance: f32) -> f32 {
+    return fma(view.pixel_size.x, distance, view.pixel_size.y);
+}
+
+// The unit direction in which the eye looks to see `point`.
+fn sight_line_to(point: vec3f) -> vec3f {
+    return select(normalize(point), -view.world_from_view[2], is_orthographic());
+}
+
+// The unit direction in which the eye looks through a place on screen, given in pixels.
+fn sight_line_through(position: vec2f) -> vec3f {
+    let from_middle = (position - 0.5 * vec2f(view.size)) * view.pixel_size.x;
+    return view.world_from_view * normalize(vec3f(from_middle.x, -from_middle.y, -1.0));
+}

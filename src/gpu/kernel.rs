@@ -1,0 +1,141 @@
+//! Compiles each variant of a shader once, and notes which resources it names.
+
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
+
+use parking_lot::Mutex;
+
+use super::Gpu;
+use crate::shaders::{Shader, Variant};
+
+/// A compute entry point.
+pub(crate) struct Kernel {
+    pub shader: &'static Shader,
+    pub entry: &'static str,
+}
+
+/// A vertex and a fragment entry point, and the fixed state around them.
+pub(crate) struct Draw {
+    pub shader: &'static Shader,
+    pub vertex: &'static str,
+    pub state: fn(Variant) -> DrawState,
+}
+
+pub(crate) struct DrawState {
+    pub fragment: Option<&'static str>,
+    pub color: Option<wgpu::ColorTargetState>,
+    pub depth: Option<wgpu::DepthStencilState>,
+    pub samples: u32,
+}
+
+pub(super) struct Compiled<P> {
+    pub pipeline: P,
+    pub layout: Layout,
+}
+
+pub(super) struct Layout {
+    pub label: &'static str,
+    pub raw: wgpu::BindGroupLayout,
+    /// The number and the variable's name of each binding that the entry points use.
+    pub bindings: Vec<(u32, String)>,
+}
+
+/// The shader, the entry point and the switches.
+type Key = (&'static str, &'static str, Variant);
+
+/// A cell for each pipeline, so that compiling one does not hold up the others.
+type Cache<P> = Mutex<HashMap<Key, Arc<OnceLock<Arc<Compiled<P>>>>>>;
+
+#[derive(Default)]
+pub(super) struct Pipelines {
+    compute: Cache<wgpu::ComputePipeline>,
+    render: Cache<wgpu::RenderPipeline>,
+}
+
+impl Kernel {
+    pub(super) fn compiled(&self, gpu: &Gpu, variant: Variant) -> Arc<Compiled<wgpu::ComputePipeline>> {
+        let variant = self.shader.narrow(variant);
+        cached(&gpu.pipelines().compute, (self.shader.name, self.entry, variant), || {
+            let (module, bindings) = compile(gpu, self.shader, variant, &[self.entry]);
+            let pipeline = gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(self.entry),
+                layout: None,
+                module: &module,
+                entry_point: Some(self.entry),
+                compilation_options: Default::default(),
+                cache: None,
+            });
+            let layout = Layout { label: self.entry, raw: pipeline.get_bind_group_layout(0), bindings };
+            Compiled { pipeline, layout }
+        })
+    }
+}
+
+impl Draw {
+    pub(super) fn compiled(&self, gpu: &Gpu, variant: Variant) -> Arc<Compiled<wgpu::RenderPipeline>> {
+        cached(&gpu.pipelines().render, (self.shader.name, self.vertex, variant), || {
+            let state = (self.state)(variant);
+            let entries = [self.vertex, state.fragment.unwrap_or(self.vertex)];
+            let (module, bindings) = compile(gpu, self.shader, variant, &entries);
+            let targets = [state.color];
+            let pipeline = gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(self.vertex),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module: &module,
+                    entry_point: Some(self.vertex),
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                primitive: Default::default(),
+                depth_stencil: state.depth,
+                multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
+                fragment: state.fragment.map(|entry| wgpu::FragmentState {
+                    module: &module,
+                    entry_point: Some(entry),
+                    compilation_options: Default::default(),
+                    targets: &targets,
+                }),
+                multiview_mask: None,
+                cache: None,
+            });
+            let layout = Layout { label: self.vertex, raw: pipeline.get_bind_group_layout(0), bindings };
+            Compiled { pipeline, layout }
+        })
+    }
+}
+
+fn cached<P>(cache: &Cache<P>, key: Key, make: impl FnOnce() -> Compiled<P>) -> Arc<Compiled<P>> {
+    let cell = cache.lock().entry(key).or_default().clone();
+    cell.get_or_init(|| Arc::new(make())).clone()
+}
+
+fn compile(
+    gpu: &Gpu,
+    shader: &Shader,
+    variant: Variant,
+    entries: &[&str],
+) -> (wgpu::ShaderModule, Vec<(u32, String)>) {
+    let (module, info) = shader.parse(variant).unwrap_or_else(|message| panic!("{}: {message}", entries[0]));
+    let used = |global: naga::Handle<naga::GlobalVariable>| {
+        let mut wanted =
+            module.entry_points.iter().enumerate().filter(|(_, entry)| entries.contains(&&*entry.name));
+        wanted.any(|(index, _)| !info.get_entry_point(index)[global].is_empty())
+    };
+    let bindings = (module.global_variables.iter())
+        .filter(|&(global, _)| used(global))
+        .filter_map(|(_, variable)| Some((variable.binding?.binding, variable.name.clone()?)))
+        .collect();
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(entries[0]), source };
+    let checks =
+        wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: the check that is left out adds a 64-bit counter to every loop in case it never ends. Each loop
+    // in these shaders counts up to a bound, or clears a bit, on every turn.
+    #[allow(unsafe_code)]
+    let module = unsafe { gpu.device().create_shader_module_trusted(descriptor, checks) };
+    (module, bindings)
+}

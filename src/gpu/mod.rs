@@ -1,0 +1,19 @@
+//! The device, and the plumbing that every pass records through.
+
+mod bindings;
+mod device;
+mod kernel;
+mod memory;
+mod recorder;
+mod staging;
+mod timer;
+
+pub(crate) use bindings::{BindGroups, Resources};
+pub use device::Gpu;
+#[cfg(test)]
+pub(crate) use device::STORAGE_BUFFERS;
+pub(crate) use kernel::{Draw, DrawState, Kernel};
+pub(crate) use memory::{Buffer, Memory, Texture};
+pub(crate) use recorder::{Recorder, Workgroups};
+pub(crate) use staging::{Mapping, Staging};
+pub(crate) use timer::Timer;

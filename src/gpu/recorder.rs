@@ -1,0 +1,222 @@
+//! What every pass records through: uploads, dispatches and draws, timed under the pass's name.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glam::UVec2;
+
+use super::{BindGroups, Draw, Gpu, Kernel, Mapping, Memory, Resources, Staging, Timer, staging::Staged};
+use crate::{
+    Error,
+    shaders::{DISPATCH_ROW, Variant},
+};
+
+/// How large a dispatch is.
+#[derive(Clone, Copy)]
+pub(crate) enum Workgroups<'a> {
+    /// Up to 65,535.
+    Row(u32),
+    /// Any number, for a kernel that calls `workgroup_number`. It is rounded up.
+    Folded(u32),
+    /// Enough workgroups of the second size to cover the first.
+    Covering(UVec2, [u32; 2]),
+    /// As the GPU wrote at this offset.
+    Indirect(&'a wgpu::Buffer, u64),
+}
+
+pub(crate) struct Recorder<'a> {
+    pub gpu: &'a Gpu,
+    pub memory: &'a Memory,
+    pub uploaded_bytes: u64,
+    encoder: &'a mut wgpu::CommandEncoder,
+    bind_groups: &'a mut BindGroups,
+    staging: &'a mut Staging,
+    timer: &'a Timer,
+    timed: &'a mut Vec<&'static str>,
+    name: &'static str,
+    name_is_pinned: bool,
+    /// Kept open between dispatches, because a pass costs far more CPU time than a dispatch.
+    compute: Option<wgpu::ComputePass<'static>>,
+    /// Kept back so that the next upload can extend it.
+    copy: Option<(Staged, wgpu::Buffer, u64)>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(
+        gpu: &'a Gpu,
+        memory: &'a Memory,
+        encoder: &'a mut wgpu::CommandEncoder,
+        bind_groups: &'a mut BindGroups,
+        staging: &'a mut Staging,
+        timer: &'a Timer,
+        timed: &'a mut Vec<&'static str>,
+    ) -> Self {
+        timed.clear();
+        let (name, name_is_pinned, compute, copy) = ("update", false, None, None);
+        Self {
+            gpu,
+            memory,
+            uploaded_bytes: 0,
+            encoder,
+            bind_groups,
+            staging,
+            timer,
+            timed,
+            name,
+            name_is_pinned,
+            compute,
+            copy,
+        }
+    }
+
+    /// Names what follows, for debuggers and for the stats.
+    pub fn begin(&mut self, name: &'static str) {
+        if !self.name_is_pinned && name != self.name {
+            self.compute = None;
+            self.name = name;
+        }
+    }
+
+    /// Records everything in `work` under one name, whatever its passes call themselves.
+    pub fn as_one_pass(&mut self, name: &'static str, work: impl FnOnce(&mut Self)) {
+        self.begin(name);
+        let was_pinned = std::mem::replace(&mut self.name_is_pinned, true);
+        work(self);
+        self.name_is_pinned = was_pinned;
+    }
+
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.compute = None;
+        if let Some((staged, buffer, offset)) = self.copy.take() {
+            self.encoder.copy_buffer_to_buffer(
+                self.staging.chunk(staged.chunk),
+                staged.offset,
+                &buffer,
+                offset,
+                staged.bytes,
+            );
+        }
+        self.encoder
+    }
+
+    /// Writes to a buffer in order with the passes around it, as a queue's writes are not.
+    pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, mut offset: u64, values: &[T]) {
+        let mut bytes: &[u8] = bytemuck::cast_slice(values);
+        while !bytes.is_empty() {
+            let Some(staged) = self.staging.stage(self.gpu.device(), bytes) else { return };
+            match &mut self.copy {
+                Some((last, to, at))
+                    if last.chunk == staged.chunk && to == buffer && *at + last.bytes == offset =>
+                {
+                    last.bytes += staged.bytes;
+                }
+                _ => {
+                    self.encoder();
+                    self.copy = Some((staged, buffer.clone(), offset));
+                }
+            }
+            offset += staged.bytes;
+            bytes = &bytes[staged.bytes as usize..];
+        }
+    }
+
+    /// A write that the stats count: a change to the scene, not a frame's own constants.
+    pub fn upload<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
+        self.uploaded_bytes += size_of_val(values) as u64;
+        self.write(buffer, offset, values);
+    }
+
+    pub fn compute_pass(&mut self) -> &mut wgpu::ComputePass<'static> {
+        let pass = self.compute.take().unwrap_or_else(|| {
+            let timestamp_writes = self.timer.time(self.timed, self.name).map(|(query_set, start, end)| {
+                wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(start),
+                    end_of_pass_write_index: Some(end),
+                }
+            });
+            let descriptor = wgpu::ComputePassDescriptor { label: Some(self.name), timestamp_writes };
+            self.encoder().begin_compute_pass(&descriptor).forget_lifetime()
+        });
+        self.compute.insert(pass)
+    }
+
+    pub fn dispatch(
+        &mut self,
+        kernel: &Kernel,
+        variant: Variant,
+        resources: &dyn Resources,
+        size: Workgroups<'_>,
+    ) {
+        let compiled = kernel.compiled(self.gpu, variant);
+        let bind_group = self.bind_groups.get(self.gpu.device(), &compiled.layout, resources).clone();
+        let pass = self.compute_pass();
+        pass.set_pipeline(&compiled.pipeline);
+        pass.set_bind_group(0, &bind_group, &[]);
+        match size {
+            Workgroups::Row(count) => pass.dispatch_workgroups(count, 1, 1),
+            Workgroups::Folded(count) => {
+                pass.dispatch_workgroups(count.min(DISPATCH_ROW), count.div_ceil(DISPATCH_ROW), 1)
+            }
+            Workgroups::Covering(size, [x, y]) => {
+                pass.dispatch_workgroups(size.x.div_ceil(x), size.y.div_ceil(y), 1)
+            }
+            Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
+        }
+    }
+
+    /// Drop the pass before recording anything else.
+    pub fn render_pass(
+        &mut self,
+        color: Option<(&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>)>,
+        depth: Option<(&wgpu::TextureView, wgpu::LoadOp<f32>)>,
+    ) -> wgpu::RenderPass<'static> {
+        let store = wgpu::StoreOp::Store;
+        let color = color.map(|(view, load)| wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load, store },
+        });
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(self.name),
+            color_attachments: &[color],
+            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load, store }),
+                stencil_ops: None,
+            }),
+            timestamp_writes: self.timer.time(self.timed, self.name).map(|(query_set, start, end)| {
+                wgpu::RenderPassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index: Some(start),
+                    end_of_pass_write_index: Some(end),
+                }
+            }),
+            ..Default::default()
+        };
+        self.encoder().begin_render_pass(&descriptor).forget_lifetime()
+    }
+
+    /// Sets the pipeline and the resources for the draws that follow.
+    pub fn bind(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        draw: &Draw,
+        variant: Variant,
+        resources: &dyn Resources,
+    ) {
+        let compiled = draw.compiled(self.gpu, variant);
+        pass.set_pipeline(&compiled.pipeline);
+        pass.set_bind_group(0, self.bind_groups.get(self.gpu.device(), &compiled.layout, resources), &[]);
+    }
+
+    /// Copies the timestamps to the start of `readback`, and has it mapped when the frame is done.
+    pub fn finish(mut self, readback: &wgpu::Buffer, mapping: &Arc<Mapping>) -> Result<(), Error> {
+        self.encoder();
+        self.timer.resolve(self.encoder, self.timed.len(), readback);
+        mapping.request(self.encoder, readback, wgpu::MapMode::Read);
+        self.bind_groups.sweep();
+        self.staging.finish(self.encoder, mapping)
+    }
+}

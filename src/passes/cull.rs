@@ -1,0 +1,27 @@
+//! Lists the clusters that a phase draws. `cull.wgsl` tells how.
+
+use super::plan::{prefix_sum, size_dispatches};
+use crate::{
+    gpu::{Kernel, Recorder, Workgroups},
+    shaders::{self, GROUP_LANES, PREFIX_BLOCK},
+    view::{Phase, Planned, Stage},
+};
+
+static GROUPS: Kernel = Kernel { shader: &shaders::CULL, entry: "cull_groups" };
+static INSTANCES: Kernel = Kernel { shader: &shaders::CULL, entry: "cull_instances" };
+static CLUSTERS: Kernel = Kernel { shader: &shaders::CULL, entry: "cull_clusters" };
+
+pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
+    recorder.begin(if stage.phase == Phase::Early { "cull early" } else { "cull late" });
+    let (lists, variant) = (stage.lists, stage.view.variant);
+    // An empty scene still resets the lists.
+    let groups = stage.scene.totals.groups.max(1);
+
+    recorder.dispatch(&GROUPS, variant, &stage, Workgroups::Row(groups.div_ceil(GROUP_LANES)));
+    size_dispatches(recorder, stage);
+    recorder.dispatch(&INSTANCES, variant, &stage, lists.planned(Planned::Groups));
+    prefix_sum(recorder, &lists.cluster_prefix, Workgroups::Folded(groups.div_ceil(PREFIX_BLOCK)));
+    size_dispatches(recorder, stage);
+    recorder.dispatch(&CLUSTERS, variant, &stage, lists.planned(Planned::Clusters));
+    size_dispatches(recorder, stage);
+}

@@ -1,0 +1,50 @@
+//! The passes, and the order in which they make a picture.
+
+mod cull;
+mod plan;
+mod prepass;
+mod shade;
+mod tone_map;
+
+pub(crate) use self::{shade::Shade, tone_map::ToneMapping};
+use crate::{
+    camera::CameraView,
+    gpu::{Recorder, Texture},
+    scene::Scene,
+    view::{Lists, Phase, Stage, View},
+};
+
+/// Everything that one camera shows.
+pub(crate) fn draw_camera(
+    recorder: &mut Recorder<'_>,
+    scene: &Scene,
+    lists: &Lists,
+    camera: &CameraView,
+    picture: &Texture,
+) {
+    let stage = find_surfaces(recorder, scene, lists, &camera.view);
+    // Depth is final, so each visible surface is shaded once.
+    camera.shade.record(recorder, stage);
+    camera.tone_mapping.record(recorder, stage, &camera.shade.radiance, picture);
+}
+
+/// Leaves the nearest surface in each of a view's samples.
+pub(crate) fn find_surfaces<'a>(
+    recorder: &mut Recorder<'_>,
+    scene: &'a Scene,
+    lists: &'a Lists,
+    view: &'a View,
+) -> Stage<'a> {
+    let [early, late] = [Phase::Early, Phase::Late].map(|phase| Stage { scene, lists, view, phase });
+    if view.has_two_phases() {
+        // Whatever was visible last frame is a cheap guess at this frame's occluders.
+        cull::record(recorder, early);
+        prepass::record(recorder, early);
+        recorder.begin("pyramid");
+        view.pyramid.record(recorder.compute_pass());
+    }
+    // Everything is tested against that depth, so nothing that comes into view is drawn a frame late.
+    cull::record(recorder, late);
+    prepass::record(recorder, late);
+    late
+}

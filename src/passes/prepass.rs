@@ -1,0 +1,91 @@
+//! Rasterises a phase's clusters to depth and triangle ids, in compute, in hardware or in both.
+
+use wgpu::{LoadOp, util::DrawIndexedIndirectArgs};
+
+use super::plan::{prefix_sum, size_dispatches};
+use crate::{
+    gpu::{Draw, DrawState, Kernel, Recorder, Resources, Workgroups},
+    shaders::{self, Variant},
+    view::{Phase, Planned, Samples, Stage},
+};
+
+static CLEAR: Kernel = Kernel { shader: &shaders::CLEAR, entry: "clear_samples" };
+static ROUTE: Kernel = Kernel { shader: &shaders::ROUTE, entry: "route_triangles" };
+static ROUTE_AND_RASTERISE: Kernel = Kernel { shader: &shaders::RASTER, entry: "route_triangles" };
+static TILES: Kernel = Kernel { shader: &shaders::RASTER, entry: "rasterise_tiles" };
+static COUNT: Kernel = Kernel { shader: &shaders::HANDOVER, entry: "count_kept" };
+static COMMANDS: Kernel = Kernel { shader: &shaders::HANDOVER, entry: "write_commands" };
+static INDICES: Kernel = Kernel { shader: &shaders::HANDOVER, entry: "write_indices" };
+
+static OPAQUE: Draw = Draw {
+    shader: &shaders::PREPASS,
+    vertex: "opaque_corner",
+    state: |variant| state(variant, variant.contains(Variant::IDS).then_some("opaque_id")),
+};
+static MASKED: Draw = Draw {
+    shader: &shaders::PREPASS,
+    vertex: "masked_corner",
+    state: |variant| state(variant, Some("masked_id")),
+};
+
+/// A stream's triangles that fit in the index buffer, and its clusters that do not.
+const COMMANDS_PER_STREAM: u32 = 2;
+
+pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
+    recorder.begin(if stage.phase == Phase::Early { "pre-pass early" } else { "pre-pass late" });
+    let (view, variant) = (stage.view, stage.view.variant);
+    let is_first = stage.phase == Phase::Early || !view.has_two_phases();
+
+    let computes = variant.contains(Variant::COMPUTE);
+    if computes && is_first {
+        let workgroups = view.samples.packed.size().div_ceil(16 * 256) as u32;
+        recorder.dispatch(&CLEAR, variant, &stage, Workgroups::Folded(workgroups));
+    }
+    let route = if computes { &ROUTE_AND_RASTERISE } else { &ROUTE };
+    recorder.dispatch(route, variant, &stage, stage.lists.planned(Planned::Work));
+    if variant.contains(Variant::HARDWARE) {
+        hand_over(recorder, stage);
+        multi_draw(recorder, stage, is_first);
+    } else {
+        size_dispatches(recorder, stage);
+        recorder.dispatch(&TILES, variant, &stage, stage.lists.planned(Planned::Tiles));
+    }
+}
+
+fn hand_over(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
+    let (lists, variant) = (stage.lists, stage.view.variant);
+    let resources: [&dyn Resources; 2] = [&("prefix", &*lists.triangle_prefix), &stage];
+    recorder.dispatch(&COUNT, variant, &resources, lists.planned(Planned::Clusters));
+    prefix_sum(recorder, &lists.triangle_prefix, lists.planned(Planned::TriangleCounts));
+    recorder.dispatch(&COMMANDS, variant, &resources, Workgroups::Row(1));
+    recorder.dispatch(&INDICES, variant, &resources, lists.planned(Planned::Work));
+}
+
+fn multi_draw(recorder: &mut Recorder<'_>, stage: Stage<'_>, clear: bool) {
+    let (lists, samples, variant) = (stage.lists, &stage.view.samples, stage.view.variant);
+    let ids = variant.contains(Variant::IDS).then_some((&samples.ids.view, LoadOp::Load));
+    let depth = (&samples.depth.view, if clear { LoadOp::Clear(0.0) } else { LoadOp::Load });
+    let mut pass = recorder.render_pass(ids, Some(depth));
+    pass.set_index_buffer(lists.indices.slice(..), wgpu::IndexFormat::Uint32);
+    let streams = [Some(&OPAQUE), variant.contains(Variant::MASKS).then_some(&MASKED)];
+    for (stream, draw) in streams.into_iter().flatten().enumerate() {
+        recorder.bind(&mut pass, draw, variant, &stage);
+        let offset = stream * COMMANDS_PER_STREAM as usize * size_of::<DrawIndexedIndirectArgs>();
+        pass.multi_draw_indexed_indirect(&lists.commands, offset as u64, COMMANDS_PER_STREAM);
+    }
+}
+
+fn state(variant: Variant, fragment: Option<&'static str>) -> DrawState {
+    DrawState {
+        fragment,
+        color: variant.contains(Variant::IDS).then(|| Samples::ID_FORMAT.into()),
+        depth: Some(wgpu::DepthStencilState {
+            format: Samples::DEPTH_FORMAT,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::Greater),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        samples: variant.samples(),
+    }
+}

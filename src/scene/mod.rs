@@ -1,0 +1,148 @@
+//! The scene as the GPU owns it. A packet carries only what changed, and this writes it in place.
+
+mod heap;
+mod materials;
+mod meshes;
+mod table;
+
+use mastaba_systems::{
+    limits::MAX_INSTANCES,
+    packet::{FramePacket, GROUP_SLOTS, Instance, Totals},
+};
+use wgpu::BindingResource;
+
+pub(crate) use self::table::Table;
+use self::{heap::Heap, materials::Materials, meshes::Meshes, table::Scatter};
+#[cfg(test)]
+pub(crate) use self::{materials::MaterialRecord, meshes::MeshRecord};
+use crate::{
+    Error, Gpu,
+    gpu::{Kernel, Memory, Recorder, Resources, Workgroups},
+    shaders::{self, Variant},
+    textures::TextureStore,
+};
+
+static REFIT: Kernel = Kernel { shader: &shaders::REFIT, entry: "refit" };
+/// The size of `Group` in `lists.wgsl`.
+const GROUP_BYTES: u64 = 48;
+
+pub(crate) struct Scene {
+    pub totals: Totals,
+    pub textures: TextureStore,
+    /// What the shaders must be able to draw. It only grows, so that they are not swapped to and fro.
+    pub features: Variant,
+    instances: Table,
+    extras: Table,
+    groups: Table,
+    refits: Table,
+    heap: Heap,
+    meshes: Meshes,
+    materials: Materials,
+    scatter: Scatter,
+}
+
+impl Scene {
+    pub fn new(gpu: &Gpu, memory: &Memory) -> Self {
+        Self {
+            totals: Totals::default(),
+            textures: TextureStore::new(gpu.device(), gpu.queue()),
+            features: Variant::SOFTWARE.when(gpu.info().device_type == wgpu::DeviceType::Cpu),
+            instances: Table::new(memory, "instances"),
+            extras: Table::new(memory, "extras"),
+            groups: Table::new(memory, "groups"),
+            refits: Table::new(memory, "refits"),
+            heap: Heap::new(gpu, memory),
+            meshes: Meshes::new(memory),
+            materials: Materials::new(memory),
+            scatter: Scatter::new(memory),
+        }
+    }
+
+    /// The most instances that this device can bind.
+    pub fn instance_limit(gpu: &Gpu) -> u32 {
+        let fitting = gpu.binding_limit() / size_of::<Instance>() as u64;
+        fitting.min(MAX_INSTANCES as u64) as u32 / GROUP_SLOTS * GROUP_SLOTS
+    }
+
+    /// Takes in a packet. Assets go up a budget at a time, unless `everything` is wanted now.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        packet: &FramePacket,
+        everything: bool,
+        errors: &mut Vec<Error>,
+    ) {
+        recorder.begin("update");
+        self.totals = packet.totals;
+        let groups = u64::from(packet.totals.groups);
+
+        self.update_textures(recorder, packet, everything, errors);
+        self.features |=
+            self.materials.update(recorder, &mut self.heap, &mut self.scatter, &packet.materials, errors);
+        self.features |= self.meshes.queue(&mut self.heap, &packet.meshes);
+        self.features |= Variant::POSES.when(packet.totals.posed);
+        let bounds_changed =
+            self.meshes.upload(recorder, &mut self.heap, &mut self.scatter, everything, errors);
+
+        self.instances.reserve(recorder, groups * u64::from(GROUP_SLOTS) * size_of::<Instance>() as u64);
+        self.scatter.write(recorder, &self.instances, &packet.instances);
+        let extra_bytes = 16 * u64::from(packet.totals.extras);
+        if extra_bytes > recorder.gpu.binding_limit() {
+            errors.push(Error::DoesNotFit(format!(
+                "{extra_bytes} bytes of poses and tints are more than the GPU can bind"
+            )));
+        }
+        self.extras.reserve(recorder, extra_bytes);
+        self.scatter.write(recorder, &self.extras, &packet.extras);
+
+        self.groups.reserve(recorder, groups * GROUP_BYTES);
+        self.refit(recorder, &packet.changed_groups, bounds_changed);
+    }
+
+    pub fn assets_pending(&self) -> u32 {
+        self.totals.assets_building + self.meshes.pending() + self.textures.pending()
+    }
+
+    fn update_textures(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        packet: &FramePacket,
+        everything: bool,
+        errors: &mut Vec<Error>,
+    ) {
+        for (index, texture) in &packet.textures {
+            self.textures.set(*index, texture.clone());
+        }
+        match self.textures.upload(recorder.encoder(), everything) {
+            Ok(progress) => recorder.uploaded_bytes += progress.bytes,
+            Err(cause) => errors.push(Error::DoesNotFit(cause.to_string())),
+        }
+    }
+
+    fn refit(&mut self, recorder: &mut Recorder<'_>, changed: &[u32], every_group: bool) {
+        let (count, listed) =
+            if every_group { (self.totals.groups, &[][..]) } else { (changed.len() as u32, changed) };
+        if count > 0 {
+            self.refits.reserve(recorder, 8 + size_of_val(listed) as u64);
+            recorder.upload(&self.refits, 0, &[count, u32::from(every_group)]);
+            recorder.upload(&self.refits, 8, listed);
+            recorder.dispatch(&REFIT, self.features, self, Workgroups::Folded(count));
+        }
+    }
+}
+
+impl Resources for Scene {
+    fn resource(&self, name: &str) -> Option<BindingResource<'_>> {
+        let table = match name {
+            "instances" => &self.instances,
+            "extras" => &self.extras,
+            "groups" => &self.groups,
+            "refits" => &self.refits,
+            "heap" => &self.heap.table,
+            "meshes" => &self.meshes.table,
+            "materials" => &self.materials.table,
+            _ => return self.textures.binding(name),
+        };
+        Some(table.as_entire_binding())
+    }
+}

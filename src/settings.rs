@@ -1,0 +1,99 @@
+use glam::UVec2;
+
+/// How frames are drawn. Any of it may change between any two frames.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// The target in pixels. While a side is 0, changes are taken in and nothing is drawn.
+    pub size: UVec2,
+    /// Samples in a pixel.
+    pub msaa: Msaa,
+    /// What may be left undrawn. It never changes the picture.
+    pub culling: Culling,
+    /// How many pixels a simplified mesh may stray from the full one. 0 is full detail.
+    pub lod_error: f32,
+    /// Which rasteriser draws the triangles.
+    pub raster: Raster,
+    /// How light becomes screen colours.
+    pub tone_map: ToneMap,
+    /// How many frames the GPU may be working on.
+    pub frames_in_flight: FramesInFlight,
+}
+
+impl Settings {
+    /// The defaults, at a size in pixels.
+    pub fn sized(width: u32, height: u32) -> Self {
+        Self { size: UVec2::new(width, height), ..Self::default() }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: UVec2::new(1280, 720),
+            msaa: Msaa::default(),
+            culling: Culling::default(),
+            lod_error: 0.5,
+            raster: Raster::default(),
+            tone_map: ToneMap::default(),
+            frames_in_flight: FramesInFlight::default(),
+        }
+    }
+}
+
+/// Samples in a pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Msaa {
+    /// One, in the middle.
+    X1 = 1,
+    /// Four, which smooths edges.
+    #[default]
+    X4 = 4,
+}
+
+/// What may be left undrawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Culling {
+    /// Nothing.
+    Off,
+    /// What is outside the view.
+    Frustum,
+    /// That, and what is hidden behind something else.
+    #[default]
+    Occlusion,
+}
+
+/// Which rasteriser draws the triangles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Raster {
+    /// Whichever suits the adapter. The choice is the same on every run.
+    #[default]
+    Auto,
+    /// Multi-draw-indirect alone. It works on every supported device.
+    Hardware,
+    /// Compute for tiny triangles and the hardware for the rest. It needs 64-bit atomics.
+    Split,
+    /// Compute alone. It needs 64-bit atomics.
+    Compute,
+}
+
+/// How light becomes screen colours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToneMap {
+    /// Light above 1 is clipped, and an unlit surface shows exactly its base colour.
+    None,
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// A film-like curve with more contrast.
+    Aces,
+}
+
+/// How many frames the GPU may be working on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FramesInFlight {
+    /// The least latency.
+    One = 1,
+    /// The most frames a second.
+    #[default]
+    Two = 2,
+}

@@ -1,0 +1,69 @@
+//! The numbers that Rust and WGSL share. They are written here once and declared in front of every shader.
+
+use mastaba_systems::{MapKind, packet, packet::Instance};
+
+use crate::ToneMap;
+
+macro_rules! shared {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {
+        $($(#[$doc])* pub(crate) const $name: u32 = $value;)+
+
+        pub(super) fn constants() -> String {
+            [$((stringify!($name), $name)),+].iter().map(|(name, value)| format!("const {name} = {value}u;\n")).collect()
+        }
+    };
+}
+
+shared! {
+    GROUP_SLOTS = packet::GROUP_SLOTS;
+    /// Workgroups in a row of a folded dispatch.
+    DISPATCH_ROW = 256;
+    GROUP_LANES = 64;
+    CLUSTER_LANES = 64;
+    /// Counts that one workgroup of the prefix sum adds up.
+    PREFIX_BLOCK = 1024;
+    PREFIX_BLOCKS = 16_384;
+
+    INSTANCE_RECEIVES_NO_SHADOW = Instance::RECEIVES_NO_SHADOW;
+    INSTANCE_BILLBOARD = Instance::BILLBOARD;
+    INSTANCE_POSED = Instance::POSED;
+
+    MESH_HIERARCHY = 1;
+    MESH_ATTRIBUTES = 1 << 1;
+    MESH_TANGENTS = 1 << 2;
+    /// Points or lines.
+    MESH_STROKES = 1 << 3;
+    MESH_LINES = 1 << 4;
+
+    MATERIAL_UNLIT = 1;
+    MATERIAL_DOUBLE_SIDED = 1 << 1;
+    MATERIAL_MASKED = 1 << 2;
+    MATERIAL_BLENDED = 1 << 3;
+    MATERIAL_ADDITIVE = 1 << 4;
+
+    MAP_BASE_COLOR = MapKind::BaseColor as u32;
+    MAP_METALLIC_ROUGHNESS = MapKind::MetallicRoughness as u32;
+    MAP_NORMAL = MapKind::Normal as u32;
+    MAP_OCCLUSION = MapKind::Occlusion as u32;
+    MAP_EMISSIVE = MapKind::Emissive as u32;
+    MAP_SPECULAR = MapKind::Specular as u32;
+    MAP_SPECULAR_COLOR = MapKind::SpecularColor as u32;
+    MAP_CLEARCOAT = MapKind::Clearcoat as u32;
+    MAP_CLEARCOAT_ROUGHNESS = MapKind::ClearcoatRoughness as u32;
+    MAP_CLEARCOAT_NORMAL = MapKind::ClearcoatNormal as u32;
+
+    /// The view culls to its frustum.
+    VIEW_FRUSTUM = 1;
+    /// It has two phases.
+    VIEW_OCCLUSION = 1 << 1;
+    /// This phase has a pyramid to test against.
+    VIEW_PYRAMID = 1 << 2;
+
+    TONE_NEUTRAL = ToneMap::Neutral as u32;
+    TONE_ACES = ToneMap::Aces as u32;
+}
+
+/// The union of the flags whose conditions hold.
+pub(crate) fn flags<const N: usize>(flags: [(u32, bool); N]) -> u32 {
+    flags.iter().filter(|(_, on)| *on).fold(0, |all, (flag, _)| all | flag)
+}

@@ -1,0 +1,85 @@
+//! The frame-sized targets that a view's rasterisers write. One that is not in use is a single texel.
+
+use glam::UVec2;
+use wgpu::{BindingResource, TextureFormat, TextureUsages};
+
+use crate::{
+    DepthSource, SampleBuffer,
+    gpu::{Buffer, Memory, Resources, Texture},
+    shaders::Variant,
+};
+
+/// The switches that shape the targets.
+const SHAPE: Variant = Variant::MSAA.union(Variant::IDS).union(Variant::HARDWARE).union(Variant::COMPUTE);
+
+pub(crate) struct Samples {
+    pub depth: Texture,
+    pub ids: Texture,
+    /// The compute rasteriser's.
+    pub packed: Buffer,
+    size: UVec2,
+    shape: Variant,
+}
+
+impl Samples {
+    pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+    /// The two halves of an id. Every device can multisample this, and not every one `R32Uint`.
+    pub const ID_FORMAT: TextureFormat = TextureFormat::Rg16Uint;
+
+    pub fn new(memory: &Memory, size: UVec2, variant: Variant) -> Self {
+        let size_for = |needs| if variant.contains(needs) { size } else { UVec2::ONE };
+        let attachment = |label, format, needs| {
+            memory.texture(
+                label,
+                size_for(needs),
+                format,
+                variant.samples(),
+                TextureUsages::RENDER_ATTACHMENT,
+            )
+        };
+        let pixel_bytes = u64::from(4 * words_per_sample(variant) * variant.samples());
+        Self {
+            depth: attachment("depth", Self::DEPTH_FORMAT, Variant::HARDWARE),
+            ids: attachment("triangle ids", Self::ID_FORMAT, Variant::HARDWARE | Variant::IDS),
+            packed: memory
+                .storage("samples", size_for(Variant::COMPUTE).as_u64vec2().element_product() * pixel_bytes),
+            size,
+            shape: variant & SHAPE,
+        }
+    }
+
+    pub fn suits(&self, size: UVec2, variant: Variant) -> bool {
+        (self.size, self.shape) == (size, variant & SHAPE)
+    }
+
+    /// The depth of both rasterisers, for a pyramid to reduce.
+    pub fn source(&self) -> DepthSource<'_> {
+        let buffer = SampleBuffer {
+            buffer: &self.packed,
+            width: self.size.x,
+            height: self.size.y,
+            samples: self.shape.samples(),
+            words_per_sample: words_per_sample(self.shape),
+        };
+        match (self.shape.contains(Variant::HARDWARE), self.shape.contains(Variant::COMPUTE)) {
+            (true, true) => DepthSource::Both(&self.depth.view, buffer),
+            (true, false) => DepthSource::Texture(&self.depth.view),
+            (false, _) => DepthSource::Buffer(buffer),
+        }
+    }
+}
+
+fn words_per_sample(variant: Variant) -> u32 {
+    1 + u32::from(variant.contains(Variant::IDS))
+}
+
+impl Resources for Samples {
+    fn resource(&self, name: &str) -> Option<BindingResource<'_>> {
+        match name {
+            "samples" => Some(self.packed.as_entire_binding()),
+            "hardware_depth" => Some(self.depth.binding()),
+            "hardware_ids" => Some(self.ids.binding()),
+            _ => None,
+        }
+    }
+}
