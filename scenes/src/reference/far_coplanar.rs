@@ -31,6 +31,6 @@ pub fn build(mut stage: Stage) -> Result<Scene, AssetError> {
     }
 
     stage.sun([0.4, 0.8, 0.5], Sun::default());
-    let path = [(0.0, [-60.0, 0.0, 0.0], MIDDLE.into()), (8.0, [60.0, 0.0, 0.0], MIDDLE.into())];
+    let path = [(0.0, [-25.0, 0.0, 0.0], MIDDLE.into()), (8.0, [25.0, 0.0, 0.0], MIDDLE.into())];
     Ok(stage.film(Camera::perspective(FIELD_OF_VIEW), CameraPath::new(path)))
 }

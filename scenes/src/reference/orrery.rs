@@ -47,7 +47,7 @@ pub fn build(mut stage: Stage) -> Result<Scene, AssetError> {
         colors: stage.rainbow(9)?,
     };
     let plinth = [(4.4, -4.0), (4.4, -3.6), (4.0, -3.4), (4.0, -0.4), (4.3, 0.0), (0.25, 0.0), (0.2, 3.0)];
-    stage.place_unique(Shape::build(|s| s.lathe(&plinth, 48)), Material::matte(rgb(0x4a3428)))?;
+    stage.place_unique(Shape::build(|s| s.lathe(&plinth, 48)), Material::matte(rgb(0x7a5238)))?;
 
     let root = stage.spawn(Transform::IDENTITY, (Spin { start: 0.0, rate: 0.05 },));
     let sun =
@@ -68,7 +68,7 @@ pub fn build(mut stage: Stage) -> Result<Scene, AssetError> {
     }
 
     stage.sun([-0.5, 0.7, 0.6], Sun::default());
-    let path = [(0.0, [0.0, 6.5, 15.0], [0.0, 1.0, 0.0]), (DURATION, [11.0, 5.0, 9.0], [0.0, 1.0, 0.0])];
+    let path = [(0.0, [0.0, 7.5, 19.0], [0.0, 1.0, 0.0]), (DURATION, [14.0, 5.5, 11.0], [0.0, 1.0, 0.0])];
     Ok(stage.film_with(Camera::perspective(0.8), CameraPath::new(path), |world, seconds| {
         for (transform, spin) in world.query_mut::<(&mut Transform, &Spin)>() {
             transform.rotation = Quat::from_rotation_y(spin.start + spin.rate * seconds);

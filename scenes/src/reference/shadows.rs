@@ -56,6 +56,6 @@ pub fn build(mut stage: Stage) -> Result<Scene, AssetError> {
     stage.spawn(Transform::at([6.8, 2.6, -2.2]).looking_at([5.0, 0.3, -4.0]), (spot,));
 
     stage.sun(TO_SUN, Sun::default());
-    let path = [(0.0, [0.0, 3.4, 11.5], [0.0, 0.3, 0.0]), (10.0, [-1.5, 2.2, 9.0], [0.8, 0.5, 0.0])];
-    Ok(stage.film(Camera::default(), CameraPath::new(path)))
+    let path = [(0.0, [0.0, 4.2, 10.0], [0.0, 0.0, 1.0]), (10.0, [-1.5, 2.2, 9.0], [0.8, 0.5, 0.0])];
+    Ok(stage.film(Camera::perspective(0.85), CameraPath::new(path)))
 }

@@ -69,6 +69,11 @@ impl Shape {
         });
     }
 
+    /// The vertices so far.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.mesh.positions
+    }
+
     /// A flat convex face, counter-clockwise from the front.
     pub fn polygon(&mut self, corners: &[Vec3]) {
         let area = corners[1..].windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]));
@@ -138,7 +143,8 @@ impl Shape {
     pub fn rod(&mut self, from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) {
         let from = from.into();
         let (axis, length) = (to.into() - from).normalize_and_length();
-        let turn = Quat::from_rotation_arc(Vec3::Y, axis);
+        // A random twist keeps its sides out of the planes of the rods that it meets.
+        let turn = Quat::from_rotation_arc(Vec3::Y, axis) * Quat::from_rotation_y(self.rng.angle());
         self.within(from, turn, |s| s.lathe(&[(radius, 0.0), (radius, length)], 4));
     }
 

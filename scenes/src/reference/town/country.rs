@@ -67,8 +67,8 @@ pub fn surround(stage: &mut Stage, plan: &mut Plan, grid: Grid, total: usize) ->
     let total = total - 1;
 
     plan.add(Spot::at([0.0, SEA_LEVEL, 0.0]).scaled(4.0 * HORIZON), Model::Pool, Paint::Water);
-    let hilltop = land.point(vec2(land.reach * 0.6 + 250.0, -land.reach - 620.0));
-    plan.add(Spot::at(hilltop).turned(0.3).scaled(5.0), Model::Mastaba, Paint::Stone(1));
+    let hilltop = land.point(vec2(land.reach * 0.1 + 200.0, -land.reach - 620.0));
+    plan.add(Spot::at(hilltop).turned(0.3).scaled(5.0), Model::Mastaba, Paint::Plaster(9));
 
     let mut ornaments = std::mem::take(&mut plan.ornaments);
     ornaments.sort_by_cached_key(|_| plan.rng.u32(..));

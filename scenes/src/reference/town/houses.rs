@@ -29,9 +29,11 @@ struct Style {
 
 pub fn block(plan: &mut Plan, ground: Spot) {
     let usual_storeys = plan.rng.pick(&[3, 4, 4, 5]);
-    for side in ground.sides() {
+    for (turn, side) in ground.sides().into_iter().enumerate() {
+        // The last row is one palazzo. Two of those must not meet, or their eaves would share a plane.
+        let row = plan.rng.pick(&ROWS[..ROWS.len() - turn % 2]);
         let mut left = -FRONTAGE;
-        for (index, &width) in [CORNER].iter().chain(plan.rng.pick(&ROWS)).enumerate() {
+        for (index, &width) in [CORNER].iter().chain(row).enumerate() {
             let is_corner = index == 0;
             let storeys = (usual_storeys + plan.rng.pick(&[-1, 0, 0, 0, 1, 1, 2i8])).clamp(3, 6) as u8;
             let pitched = if is_corner || width > 11 { Roof::Hipped } else { Roof::Gabled };
@@ -40,9 +42,9 @@ pub fn block(plan: &mut Plan, ground: Spot) {
 
             // Neighbours overlap a little. Each is set back and sunk by its own amount, so that
             // their walls and ledges never share a plane.
-            let step = [0.0, 2.0, 1.0, 3.0][index] + plan.rng.between(0.0, 0.3);
+            let step = [0.0, 2.0, 1.0, 3.0][index];
             let x = left + f32::from(width) / 2.0;
-            let spot = side.moved([x, -0.043 * step, FRONTAGE - building.half().y - 0.11 * step]);
+            let spot = side.moved([x, -0.044 * step, FRONTAGE - building.half().y - 0.165 * step]);
             house(plan, spot, building, is_corner);
             left += f32::from(width);
         }

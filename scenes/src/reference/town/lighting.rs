@@ -4,6 +4,13 @@ use mastaba_systems::{Lamp, Sky, Sun, Transform};
 use super::{FRONTAGE, Grid, Model, PITCH, Paint, Plan, Spot, models::LANTERN};
 use crate::reference::kit::{Dice, Stage, rgb};
 
+/// The lamps that light the church, its dome and the bell tower.
+#[rustfmt::skip]
+const FLOODLIGHTS: [[f32; 3]; 8] = [
+    [-7.0, 6.0, 9.0], [7.0, 6.0, 9.0], [0.0, 17.0, 4.0], [-9.0, 32.0, -6.0], [9.0, 32.0, -6.0],
+    [22.0, 14.0, -12.0], [22.0, 31.0, -12.0], [22.0, 48.0, -12.0],
+];
+
 /// How the town is lit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hour {
@@ -42,10 +49,10 @@ pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
     stage.sun(from, sun);
     stage.world.spawn((sky,));
 
-    // There are more spots than lamps. Those on the camera's route are filled first.
+    // There are more spots than lamps. The high street is filled first, then the rest of the camera's route.
     let mut spots = std::mem::take(&mut plan.lamp_spots);
-    spots.sort_by_cached_key(|spot| (!grid.is_on_route(spot.position), plan.rng.u32(..)));
-    spots.truncate(grid.share(1024));
+    spots.sort_by_cached_key(|&Spot { position, .. }| (!grid.is_on_route(position), position.x.abs() > 12.0, plan.rng.u32(..)));
+    spots.truncate(grid.share(1024) - FLOODLIGHTS.len());
     let street_lamp = Lamp { color: rgb(0xffd0a0), ..Lamp::point(2.2, 18.0) };
     for spot in &spots {
         plan.add(*spot, Model::LampPost, Paint::Plain);
@@ -55,10 +62,15 @@ pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
         stage.spawn(Transform::at(light), (Lamp { shadows, ..street_lamp },));
     }
 
-    if hour == Hour::Festival {
+    for light in FLOODLIGHTS {
+let intensity = if hour == Hour::Afternoon { street_lamp.intensity } else { 11.0 };
+stage.spawn(Transform::at(Vec3::from(light)), (Lamp { intensity, ..street_lamp },));
+}
+
+if hour == Hour::Festival {
         // A generator of their own leaves the rest of the town as it is at any other hour.
         let mut rng = plan.rng.clone();
-        for block in grid.blocks().collect::<Vec<_>>().iter().cycle().take(grid.share(16_384) - spots.len()) {
+        for block in grid.blocks().collect::<Vec<_>>().iter().cycle().take(grid.share(16_384) - grid.share(1024)) {
             let middle = (block.as_vec2() + 0.5) * PITCH;
             let side = rng.pick(&Spot::at([middle.x, 0.0, middle.y]).sides());
             let light = side.moved([rng.between(-22.0, 22.0), rng.between(4.0, 14.0), FRONTAGE + 4.5]);

@@ -10,7 +10,7 @@ const PLASTER: [u32; 12] = [
 ];
 const STONE: [u32; 3] = [0xf2e9d8, 0xe2d3b6, 0xd5c7b2];
 const TILES: [u32; 6] = [0xc8714a, 0xb8603f, 0xd48758, 0xa9664c, 0xc27c5a, 0x9c5a44];
-const GLASS: [u32; 4] = [0x1c2630, 0x2a3844, 0x14181c, 0x46525a];
+const GLASS: [u32; 4] = [0x8c9498, 0x5c6c7c, 0x343c44, 0xa89c88];
 const GLOW: [u32; 4] = [0xffb866, 0xffd08e, 0xe8964a, 0xc9b79a];
 const CARS: [u32; 7] = [0xb5312a, 0xece4d0, 0x7fb0b8, 0x2f4a6b, 0xe0b040, 0x4d6b4c, 0xb8bcc0];
 const FOLIAGE: [u32; 4] = [0xffffff, 0xfff4cc, 0xdcebe0, 0xe6e6c8];
@@ -62,7 +62,7 @@ impl Paint {
             Self::Car(number) => glossy(pick(number, &CARS), 0.25),
             Self::Glass(number) => glossy(pick(number, &GLASS), 0.12),
             Self::LitGlass(number) => {
-                Material { emissive: glow(pick(number, &GLOW) * 1.2), ..glossy(rgb(0x3c3a36), 0.12) }
+                Material { emissive: glow(pick(number, &GLOW) * 1.2), ..glossy(rgb(0x988c78), 0.12) }
             }
             Self::Lantern => Material { emissive: glow(rgb(0xffcf94) * 12.0), ..glossy(rgb(0xf4ead2), 0.3) },
             Self::Water => glossy(rgb(0x1f6478), 0.15),

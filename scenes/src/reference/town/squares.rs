@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{FRONTAGE, KERB, Model, PAVEMENT, PITCH, Paint, Plan, Spot};
 use crate::reference::kit::{Dice, spread};
 
-pub const BELL_TOWER: Vec3 = Vec3::new(27.0, PAVEMENT, -8.0);
+pub const BELL_TOWER: Vec3 = Vec3::new(28.0, PAVEMENT, -24.0);
 
 /// The four middle blocks. The church closes the view up the high street.
 pub fn main_square(plan: &mut Plan) {

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
-use super::{IRON, LIMESTONE, LINEN, canvas, furniture::railing, woodwork};
+use super::{IRON, LIMESTONE, LINEN, TIMBER, canvas, furniture::railing, woodwork};
 use crate::reference::kit::{Dice, Shape, arch, gable, rectangle, rgb, spread};
 
 /// Half the width of a window's opening.
@@ -13,6 +13,8 @@ const HALF: f32 = 0.55;
 const TOP: f32 = 2.45;
 /// How far glass stands out of the wall, which is solid behind it.
 const GLASS: f32 = 0.04;
+
+const WARES: [u32; 5] = [0xa8844c, 0x8c4434, 0x5c7448, 0xb0a488, 0x50607c];
 
 /// What crowns a window.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,9 +56,17 @@ fn sill_height(tall: bool) -> f32 {
 
 impl Opening {
     pub fn pane(self, s: &mut Shape) {
+        s.paint(Vec3::splat(0.06));
         match self {
             Self::Window { arched: true, tall } => s.panel(&arch(HALF, sill_height(tall), TOP + 0.2), GLASS),
-            Self::Window { tall, .. } => s.panel(&rectangle([-HALF, sill_height(tall)], [HALF, TOP]), GLASS),
+            Self::Window { tall, .. } => {
+                // A dark room between two drawn curtains, which take the glass's own colour.
+                let sill = sill_height(tall);
+                let [a, b, c, d] = [vec2(-0.4, sill), vec2(0.4, sill), vec2(0.12, TOP), vec2(-0.12, TOP)];
+                s.panel(&[a, b, c, d], GLASS);
+                s.paint(Vec3::ONE).panel(&[vec2(-HALF, sill), a, d, vec2(-HALF, TOP)], GLASS);
+                s.panel(&[b, vec2(HALF, sill), vec2(HALF, TOP), c], GLASS);
+            }
             Self::Shop => s.panel(&rectangle([-1.05, 0.85], [1.05, 3.0]), GLASS),
         }
     }
@@ -171,6 +181,15 @@ pub fn shopfront(s: &mut Shape, color: u8) {
     }
     s.ledge([-1.05, 2.4], [1.05, 2.46], 0.08);
     s.ledge([-1.28, 3.0], [1.28, 3.55], 0.24);
+    // Wares on two shelves.
+    for shelf in [0.87, 1.55] {
+        s.paint(rgb(TIMBER)).panel(&rectangle([-1.05, shelf - 0.04], [1.05, shelf]), 0.075);
+        for x in spread(9, 2.05) {
+            let (size, ware) =
+                (vec2(s.rng.between(0.05, 0.09), s.rng.between(0.15, 0.42)), s.rng.pick(&WARES));
+            s.paint(rgb(ware)).panel(&rectangle([x - size.x, shelf], [x + size.x, shelf + size.y]), 0.07);
+        }
+    }
     // Strokes of gilt that read as lettering from across the street.
     for x in spread(9, 1.8) {
         let height = s.rng.pick(&[0.16, 0.16, 0.25]);

@@ -26,7 +26,7 @@ pub fn road(s: &mut Shape) {
         let (across, along) = (at.abs().max_element(), at.abs().min_element());
         let stripe = if at.x.abs() > at.y.abs() { at.x } else { at.y };
         let is_crossing = (18.0..20.5).contains(&along) && stripe.rem_euclid(1.0) < 0.5;
-        let stone = if across < KERB + 0.5 { 0x7c746a } else { 0x948a7e };
+        let stone = if across < KERB + 0.5 { 0x94846e } else { 0xb09e86 };
         (across > KERB - 0.5).then_some(if is_crossing { 0xe6e0d2 } else { stone })
     });
 }
@@ -39,7 +39,7 @@ fn kerb(s: &mut Shape, half: f32) {
 
 pub fn pavement(s: &mut Shape) {
     const YARD: f32 = FRONTAGE - 1.5;
-    pave(s, KERB, 1.0, PAVEMENT, |at| (at.abs().max_element() > YARD).then_some(0xc4b39a));
+    pave(s, KERB, 1.0, PAVEMENT, |at| (at.abs().max_element() > YARD).then_some(0xd4bf9e));
     s.paint(rgb(0xbca888)).floor([-YARD; 2], [YARD; 2], PAVEMENT);
     kerb(s, KERB);
 }

@@ -97,8 +97,8 @@ fn church_front(s: &mut Shape, top: f32) {
 
 fn portico(s: &mut Shape) {
     for step in 0..5 {
-        let (y, spread) = (0.2 * step as f32, 0.45 * (4 - step) as f32);
-        s.paint_worn(rgb(LIMESTONE), 0.15).ledge([-8.3 - spread, y], [8.3 + spread, y + 0.2], 4.8 + spread);
+        let (top, tread) = (0.2 * (step + 1) as f32, 0.45 * (4 - step) as f32);
+        s.paint_worn(rgb(LIMESTONE), 0.15).ledge([-8.3 - tread, top - 0.25], [8.3 + tread, top], 4.8 + tread);
     }
     spread(6, 16.8).for_each(|x| column(s, vec3(x, 1.0, 3.7), 0.55, 9.2));
     s.ledge([-7.75, 10.2], [7.75, 11.3], 4.4);

@@ -131,7 +131,7 @@ impl Model {
             Self::CarBody { van } => vehicles::body(s, van),
             Self::CarFittings { van } => vehicles::fittings(s, van),
             Self::Plane => plants::plane(s),
-            Self::Orange => plants::street_tree(s, 0x4f7a34, 0xf09a28),
+            Self::Orange => plants::street_tree(s, 0x6a9440, 0xf09a28),
             Self::Blossom => plants::street_tree(s, 0xd87aa6, 0xf6d2e0),
             Self::Olive => plants::olive(s),
             Self::Pine => plants::pine(s),

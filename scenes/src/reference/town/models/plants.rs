@@ -5,7 +5,7 @@ use glam::{Vec3, vec3};
 use super::TERRACOTTA;
 use crate::reference::kit::{Dice, Shape, rgb, spread};
 
-const BARK: u32 = 0x6b5644;
+const BARK: u32 = 0x7d6852;
 const LEAF: u32 = 0x4f7a34;
 
 /// Leaves or petals, `size` across, scattered over an ellipsoid.
@@ -15,11 +15,12 @@ fn leaves(s: &mut Shape, centre: Vec3, radii: Vec3, count: usize, size: f32, col
         let at = centre + out * radii * s.rng.between(0.95, 1.25);
         let facing = (out + Vec3::Y * 0.5 + s.rng.direction() * 0.7).normalize_or(out);
         let along = facing.cross(s.rng.direction()).normalize_or_zero() * size * 0.6;
-        let across = facing.cross(along) * 0.7;
+        let across = facing.cross(along) * 0.55;
         s.paint_worn(color * (1.05 + 0.25 * out.y), 0.35).sheet([
             at + along,
-            at - along * 0.6 + across,
-            at - along * 0.6 - across,
+            at + across,
+            at - along,
+            at - across,
         ]);
     }
 }
@@ -36,7 +37,7 @@ fn tree(
 ) {
     let (girth, fork) = (0.04 + height * 0.028, height - crown.y * 1.2);
     s.paint(rgb(BARK)).lathe(&[(girth * 1.4, -0.3), (girth, 0.5), (girth * 0.75, fork), (0.0, height)], 7);
-    s.paint(color * 0.6).ball(Vec3::Y * height, crown * 0.72, 7, 0.15);
+    s.paint(color * 0.75).ball(Vec3::Y * height, crown * 0.72, 7, 0.15);
     for (bough, y) in spread(boughs, 1.5).enumerate() {
         // The golden angle spreads the clumps evenly.
         let (x, z) = (bough as f32 * 2.4).sin_cos();
@@ -49,15 +50,15 @@ fn tree(
 }
 
 pub fn plane(s: &mut Shape) {
-    let color = rgb(0x7c9a3e);
+    let color = rgb(0x88a646);
     tree(s, 6.8, vec3(3.8, 3.0, 3.8), 14, color, |s, centre, radii| leaves(s, centre, radii, 70, 0.5, color));
 }
 
 /// Small enough for a pavement, and dotted with fruit or flowers.
 pub fn street_tree(s: &mut Shape, color: u32, dots: u32) {
     tree(s, 3.7, vec3(1.35, 1.25, 1.35), 9, rgb(color), |s, centre, radii| {
-        leaves(s, centre, radii, 48, 0.24, rgb(color) * 1.2);
-        leaves(s, centre, radii, 7, 0.13, rgb(dots));
+        leaves(s, centre, radii, 48, 0.23, rgb(color) * 1.2);
+        leaves(s, centre, radii, 6, 0.12, rgb(dots));
     });
 }
 
