@@ -53,7 +53,8 @@ pub(crate) fn nested_transforms(world: &World, entity: Entity) -> impl Iterator<
 
 /// Where an entity is in the world, unless it is hidden.
 pub(crate) fn shown_at(world: &World, entity: Entity) -> Option<DAffine3> {
-    world_transform(world, entity).filter(|_| !lineage(world, entity).any(|at| world.satisfies::<&Hidden>(at)))
+    world_transform(world, entity)
+        .filter(|_| !lineage(world, entity).any(|at| world.satisfies::<&Hidden>(at)))
 }
 
 /// Every entity with a `T` that is not hidden, and where it is.

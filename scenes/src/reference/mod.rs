@@ -9,6 +9,7 @@
 //! # Ok::<(), reference::SceneError>(())
 //! ```
 
+mod crowd;
 mod far_coplanar;
 mod forest;
 mod interior;
@@ -47,6 +48,7 @@ const SCENES: &[(&str, Builder)] = &[
     ("minification", textured::minification),
     ("forest", forest::build),
     ("shadows", shadows::build),
+    ("crowd", crowd::build),
 ];
 
 /// The names that [`build`] knows.

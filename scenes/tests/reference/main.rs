@@ -14,7 +14,7 @@ use mastaba_scenes::{
     Scene,
     reference::{self, NAMES, Options},
 };
-use mastaba_systems::{Assets, Camera, MaterialHandle, MeshHandle, Parent, Scenery, Sun, Transform};
+use mastaba_systems::{Assets, Camera, MaterialHandle, MeshHandle, Parent, Pose, Scenery, Sun, Transform};
 
 const SMALL: Options = Options { seed: 1, origin: DVec3::ZERO, size: 0.002 };
 
@@ -156,6 +156,19 @@ fn the_orrery_has_mirrored_and_sheared_instances_that_move() {
     scene.seek(1.0);
     let still = before.iter().zip(instances(&scene)).filter(|(before, after)| **before == *after);
     assert_eq!(still.count(), 1, "only the plinth stands still");
+}
+
+#[test]
+fn the_crowd_walks_out_of_step_and_its_poses_depend_only_on_the_time() {
+    let (mut scene, _) = build("crowd", SMALL);
+    let [first, later, again] = [1.0, 1.3, 1.0].map(|seconds| {
+        scene.seek(seconds);
+        scene.world.query_mut::<&Pose>().into_iter().cloned().collect::<Vec<_>>()
+    });
+    assert_eq!((first.len(), first[0].joints.len()), (10, 11));
+    assert!(first.iter().zip(&later).all(|(first, later)| first != later));
+    assert_ne!(first[0], first[1]);
+    assert_eq!(first, again);
 }
 
 #[test]

@@ -51,7 +51,9 @@ pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
 
     // There are more spots than lamps. The high street is filled first, then the rest of the camera's route.
     let mut spots = std::mem::take(&mut plan.lamp_spots);
-    spots.sort_by_cached_key(|&Spot { position, .. }| (!grid.is_on_route(position), position.x.abs() > 12.0, plan.rng.u32(..)));
+    spots.sort_by_cached_key(|&Spot { position, .. }| {
+        (!grid.is_on_route(position), position.x.abs() > 12.0, plan.rng.u32(..))
+    });
     spots.truncate(grid.share(1024) - FLOODLIGHTS.len());
     let street_lamp = Lamp { color: rgb(0xffd0a0), ..Lamp::point(2.2, 18.0) };
     for spot in &spots {
@@ -63,14 +65,16 @@ pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
     }
 
     for light in FLOODLIGHTS {
-let intensity = if hour == Hour::Afternoon { street_lamp.intensity } else { 11.0 };
-stage.spawn(Transform::at(Vec3::from(light)), (Lamp { intensity, ..street_lamp },));
-}
+        let intensity = if hour == Hour::Afternoon { street_lamp.intensity } else { 11.0 };
+        stage.spawn(Transform::at(Vec3::from(light)), (Lamp { intensity, ..street_lamp },));
+    }
 
-if hour == Hour::Festival {
+    if hour == Hour::Festival {
         // A generator of their own leaves the rest of the town as it is at any other hour.
         let mut rng = plan.rng.clone();
-        for block in grid.blocks().collect::<Vec<_>>().iter().cycle().take(grid.share(16_384) - grid.share(1024)) {
+        for block in
+            grid.blocks().collect::<Vec<_>>().iter().cycle().take(grid.share(16_384) - grid.share(1024))
+        {
             let middle = (block.as_vec2() + 0.5) * PITCH;
             let side = rng.pick(&Spot::at([middle.x, 0.0, middle.y]).sides());
             let light = side.moved([rng.between(-22.0, 22.0), rng.between(4.0, 14.0), FRONTAGE + 4.5]);

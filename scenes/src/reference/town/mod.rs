@@ -58,7 +58,7 @@ impl Grid {
 
     /// The Z of the street in which the camera starts.
     fn first_street(self) -> f32 {
-        self.half.min(4) as f32 * PITCH
+        (self.half - 1).clamp(2, 4) as f32 * PITCH
     }
 
     /// Whether `point` is in a street that the camera walks, or in the square.
@@ -123,8 +123,9 @@ fn plan_block(plan: &mut Plan, grid: Grid, block: IVec2) {
     }
     streets::line(plan, grid, road);
     let (ground, distance) = (road.moved([0.0, PAVEMENT, 0.0]), middle.length());
-    // One park lies beside the camera's route. Towers keep clear of its flight.
-    if block == IVec2::new(-1, 2) || (distance > 3.0 * PITCH && plan.rng.chance(0.05)) {
+    // Two parks let the sun on to the camera's route. Towers keep clear of its flight.
+    let is_on_route = [IVec2::new(-2, 4), IVec2::new(-1, 2)].contains(&block);
+    if is_on_route || (distance > 3.0 * PITCH && plan.rng.chance(0.05)) {
         squares::park(plan, ground);
     } else if distance > 5.5 * PITCH && plan.rng.chance(0.035) {
         squares::parish(plan, ground);
