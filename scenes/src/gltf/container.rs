@@ -3,6 +3,7 @@
 use super::{
     ImportError, codes,
     error::{Result, ensure, invalid},
+    material_schema::Material,
     schema::Document,
 };
 
@@ -23,6 +24,9 @@ const SUPPORTED_EXTENSIONS: [&str; 14] = [
     "KHR_texture_transform",
 ];
 
+/// Archived, but common in older downloads. Where a file has no fallback for it, it is approximated.
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+
 /// How a file that Git LFS has not fetched begins.
 pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -41,18 +45,24 @@ pub fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
         }
         _ => return Err(ImportError::NotGltf("it is neither GLB nor a JSON object in UTF-8")),
     }
-    let document: Document = serde_json::from_slice(json).map_err(|error| match error.is_eof() {
+    let mut document: Document = serde_json::from_slice(json).map_err(|error| match error.is_eof() {
         true => invalid!("the JSON is truncated at line {}", error.line()),
         false => invalid!("{error}"),
     })?;
     check_requirements(&document)?;
+    if document.extensions_required.iter().any(|name| name == SPECULAR_GLOSSINESS) {
+        document.materials.iter_mut().for_each(Material::approximate_specular_glossiness);
+    }
     Ok((document, binary))
 }
 
-/// One line for each optional extension that is left out.
+/// One line for each extension that is left out or approximated.
 pub fn ignored_extensions(document: &Document) -> impl Iterator<Item = String> {
     let ignored = document.extensions_used.iter().filter(|name| !is_supported(name));
-    ignored.map(|name| format!("the optional extension {name:?} is not supported, so its fallback is used"))
+    ignored.map(|name| match document.extensions_required.contains(name) {
+        true => format!("the extension {name:?} is only approximated"),
+        false => format!("the optional extension {name:?} is not supported, so its fallback is used"),
+    })
 }
 
 fn is_supported(extension: &str) -> bool {
@@ -66,7 +76,8 @@ fn check_requirements(document: &Document) -> Result<()> {
         let version = asset.min_version.as_ref().unwrap_or(&asset.version);
         return Err(ImportError::Unsupported(format!("glTF version {version:?}")));
     }
-    match document.extensions_required.iter().find(|name| !is_supported(name)) {
+    match document.extensions_required.iter().find(|&name| !is_supported(name) && name != SPECULAR_GLOSSINESS)
+    {
         Some(name) => Err(ImportError::Unsupported(format!("the extension {name:?}"))),
         None => Ok(()),
     }

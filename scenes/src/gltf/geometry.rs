@@ -136,7 +136,11 @@ fn to_list(mode: usize, mut indices: Vec<u32>) -> Result<(Topology, Vec<u32>)> {
 
 /// The vertices to keep. Many primitives may each index a corner of one large accessor; those are renumbered.
 fn keep_used(indices: &mut [u32], vertex_count: usize) -> Vec<u32> {
-    if indices.len() >= vertex_count || indices.is_empty() {
+    if indices.is_empty() {
+        // It draws nothing, but a mesh must have a vertex.
+        return (0..vertex_count.min(1) as u32).collect();
+    }
+    if indices.len() >= vertex_count {
         return (0..vertex_count as u32).collect();
     }
     let mut used = indices.to_vec();

@@ -34,6 +34,15 @@ optional! {
         pub specular: Specular,
         #[serde(rename = "KHR_materials_clearcoat")]
         pub clearcoat: Clearcoat,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        pub glossy: Option<SpecularGlossiness>,
+    }
+
+    pub struct SpecularGlossiness {
+        pub diffuse_factor: Option<[f32; 4]>,
+        pub diffuse_texture: Option<TextureUse>,
+        pub glossiness_factor: Option<f32>,
+        pub specular_glossiness_texture: Option<serde::de::IgnoredAny>,
     }
 
     pub struct Emission {
@@ -112,6 +121,22 @@ required! {
         pub scale: Option<f32>,
         #[serde(default)]
         pub extensions: TextureUseExtensions,
+    }
+}
+
+impl Material {
+    /// Replaces the metallic-roughness part by a dielectric like the specular-glossiness part, if there is one.
+    pub fn approximate_specular_glossiness(&mut self) {
+        let Some(glossy) = self.extensions.glossy.take() else { return };
+        // The factor multiplies a map that is left out, and that is taken to be half glossy.
+        let mapped = if glossy.specular_glossiness_texture.is_some() { 0.5 } else { 1.0 };
+        self.pbr_metallic_roughness = MetallicRoughness {
+            base_color_factor: glossy.diffuse_factor,
+            base_color_texture: glossy.diffuse_texture,
+            metallic_factor: Some(0.0),
+            roughness_factor: Some(1.0 - glossy.glossiness_factor.unwrap_or(1.0) * mapped),
+            metallic_roughness_texture: None,
+        };
     }
 }
 

@@ -40,7 +40,9 @@ pub fn generate(indices: &mut [u32], positions: &[Vec3], normals: &[Vec3], uvs: 
     for ((index, normal), [x, y, z, w]) in indices.iter_mut().zip(normals).zip(tangents) {
         // MikkTSpace has v pointing up the image and glTF has it pointing down, which flips the bitangent.
         let tangent = Vec3::new(x, y, z).normalize_or(Vec3::X).extend(-w);
-        let key = (*index, normal.to_array().map(f32::to_bits), tangent.to_array().map(f32::to_bits));
+        // Adding zero turns -0 into 0, whose bits differ.
+        let bits = |value: f32| (value + 0.0).to_bits();
+        let key = (*index, normal.to_array().map(bits), tangent.to_array().map(bits));
         *index = *seen.entry(key).or_insert_with(|| {
             frames.sources.push(key.0);
             frames.normals.push(normal);

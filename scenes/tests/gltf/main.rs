@@ -1,0 +1,7 @@
+//! glTF import and export, on files that the tests write themselves.
+
+mod export;
+mod file;
+mod geometry;
+mod refusals;
+mod scenes;

@@ -1,0 +1,149 @@
+use glam::{DVec3, Vec2};
+use hecs::World;
+use mastaba_scenes::{Info, Scene, instances};
+use mastaba_systems::{
+    animation::{Animator, animate},
+    *,
+};
+use serde_json::json;
+
+use crate::file::File;
+
+pub fn camera(scene: &Scene) -> (Camera, DVec3) {
+    let cameras: Vec<_> =
+        scene.world.query::<(hecs::Entity, &Camera)>().iter().map(|(e, c)| (e, *c)).collect();
+    let [(entity, camera)] = cameras[..] else { panic!("{} cameras", cameras.len()) };
+    (camera, world_transform(&scene.world, entity).unwrap().translation)
+}
+
+#[test]
+fn copies_of_a_model_are_independent_and_leave_nothing_behind() {
+    let (assets, mut world) = (Assets::new(), World::new());
+    let model = File::everything().load(&assets).unwrap();
+    let cart = world.spawn((Transform::at(DVec3::Z * 7.0),));
+    let copies = [
+        model.spawn(&mut world, Transform::IDENTITY),
+        model.spawn_under(&mut world, cart, Transform::IDENTITY),
+    ];
+    assert_eq!(Info::of(&world, &assets).instances, 2 * model.info().instances);
+    assert_eq!(world.query_mut::<&Camera>().into_iter().count(), 0);
+    assert_eq!(copies[0].node("hip"), None, "a bare joint needs no entity");
+
+    world.get::<&mut Animator>(copies[1].root).unwrap().play("#0").unwrap();
+    animate(&mut world, 1.0);
+    let corner = |copy: usize| {
+        let body = copies[copy].node("body").unwrap();
+        let joint = world.get::<&Pose>(body).unwrap().joints[0].as_daffine3();
+        (world_transform(&world, body).unwrap() * joint).translation
+    };
+    // The skinned node's own 50 m must not count.
+    assert_eq!([corner(0), corner(1)], [DVec3::X, DVec3::new(0.0, 2.0, 7.0)]);
+
+    let drawn = instances(&world).next().unwrap();
+    let texture = assets.material(drawn.material).unwrap().maps[0].texture;
+    copies.into_iter().for_each(|copy| copy.despawn(&mut world));
+    model.unload(&assets);
+    assert_eq!(world.len(), 1);
+    assert!(assets.mesh(drawn.mesh).is_none() && assets.material(drawn.material).is_none());
+    assert!(assets.texture(texture).is_none());
+}
+
+#[test]
+fn maps_keep_their_colour_space_sampler_and_transform() {
+    let (mut file, assets) = (File::everything(), Assets::new());
+    file.json["materials"][0]["emissiveTexture"]["extensions"] = json!({ "KHR_texture_transform": { "offset": [0, 1], "rotation": std::f32::consts::FRAC_PI_2, "texCoord": 1 } });
+    let scene = file.open(&assets);
+    let material = assets.material(instances(&scene.world).next().unwrap().material).unwrap();
+    let [normal, emissive] = material.maps[..] else { panic!("{material:?}") };
+    assert_eq!([normal, emissive].map(|map| assets.texture(map.texture).unwrap().srgb), [false, true]);
+    assert_eq!((normal.wrap, normal.filter.nearest_when_enlarged), ([Wrap::Clamp, Wrap::Repeat], true));
+    assert!(emissive.transform.transform_point2(Vec2::X).abs_diff_eq(Vec2::ZERO, 1e-6));
+    assert_eq!((emissive.uv_set, material.metallic, material.roughness), (1, 1.0, 1.0));
+}
+
+#[test]
+fn what_neither_moves_nor_shears_is_scenery() {
+    let (mut file, assets) = (File::square(), Assets::new());
+    let (times, keys) = (file.floats(&[[0.], [2.]]), file.floats(&[[0.; 3], [0., 40., 0.]]));
+    file.set(json!({
+        "scenes": [{ "nodes": [0, 2] }],
+        "nodes": [
+            { "mesh": 0, "scale": [1, 3, 1], "children": [1] },
+            { "mesh": 0, "rotation": [0, 0, 0.6, 0.8] },
+            { "children": [3] },
+            { "mesh": 0 },
+        ],
+    }));
+    file.animate(2, times, keys);
+    let mut scene = file.open(&assets);
+    assert_eq!((scene.world.query_mut::<&Scenery>().into_iter().count(), scene.duration), (1, 2.0));
+    let top = |scene: &mut Scene, time| {
+        scene.seek(time);
+        Info::of(&scene.world, &assets).bounds.unwrap().max.y
+    };
+    assert_eq!([2.0, 1.0, 2.5].map(|time| top(&mut scene, time)), [41.0, 21.0, 11.0]);
+    assert!((top(&mut scene, 0.0) - 3.0 * (0.96 + 0.28)).abs() < 1e-5);
+    assert!(camera(&scene).1.z > 40.0, "the frame holds the whole motion");
+}
+
+#[test]
+fn a_bare_model_of_any_size_is_framed_and_lit() {
+    for size in [1e-3, 1e4] {
+        let mut file = File::square();
+        file.json["nodes"][0]["scale"] = json!([size, size, size]);
+        let mut scene = file.open(&Assets::new());
+        let (camera, eye) = camera(&scene);
+        let Projection::Perspective { near, .. } = camera.projection else { panic!("{camera:?}") };
+        assert!((size..4.0 * size).contains(&eye.z) && f64::from(near) < size / 100.0);
+        assert_eq!(scene.world.query_mut::<&Sun>().into_iter().count(), 1);
+    }
+}
+
+#[test]
+fn dim_and_bright_lights_are_exposed_like_ordinary_ones() {
+    // The lamp is 100 m away, so 10,000 candela make a lux.
+    for (kind, intensity, lux) in
+        [("directional", 1e5, 1e5), ("directional", 3.0, 3.0), ("point", 10.0, 1e-3)]
+    {
+        let mut file = File::square();
+        file.push(
+            "nodes",
+            json!({ "translation": [0, 0, 100], "extensions": { "KHR_lights_punctual": { "light": 0 } } }),
+        );
+        file.set(json!({
+            "scenes": [{ "nodes": [0, 1] }],
+            "extensions": { "KHR_lights_punctual": { "lights": [{ "type": kind, "intensity": intensity }] } },
+        }));
+        let mut scene = file.open(&Assets::new());
+        let sky = scene.world.query_mut::<&Sky>().into_iter().next().map_or(1.0, |sky| sky.intensity);
+        let exposure = camera(&scene).0.exposure;
+        assert!(
+            (exposure * lux - 3.0).abs() < 0.01 && (exposure * sky - 1.0).abs() < 1e-5,
+            "{kind}: {exposure}"
+        );
+    }
+}
+
+#[test]
+fn an_empty_scene_opens_and_an_unknown_optional_extension_is_reported() {
+    let (mut file, assets) = (File::square(), Assets::new());
+    file.set(json!({ "scenes": [{}], "extensionsUsed": ["KHR_materials_sheen", "KHR_materials_ior"] }));
+    assert_eq!(Info::of(&file.open(&assets).world, &assets).instances, 0);
+    let model = file.load(&assets).unwrap();
+    assert!(matches!(model.warnings(), [line] if line.contains("KHR_materials_sheen")));
+}
+
+#[test]
+fn specular_glossiness_without_a_fallback_is_approximated() {
+    let (mut file, assets) = (File::square(), Assets::new());
+    let name = "KHR_materials_pbrSpecularGlossiness";
+    file.primitive()["material"] = json!(0);
+    file.set(json!({
+        "extensionsUsed": [name],
+        "extensionsRequired": [name],
+        "materials": [{ "extensions": { name: { "diffuseFactor": [1, 0, 0, 1], "glossinessFactor": 0.75 } } }],
+    }));
+    let material = assets.material(instances(&file.open(&assets).world).next().unwrap().material).unwrap();
+    assert_eq!(*material, Material { roughness: 0.25, ..Material::matte([1.0, 0.0, 0.0]) });
+    assert!(file.load(&assets).unwrap().warnings()[0].contains("approximated"));
+}
