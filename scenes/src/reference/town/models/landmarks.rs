@@ -77,6 +77,8 @@ pub fn church(s: &mut Shape) {
             s.on_walls(nave, |s, length| {
                 if length < 20.0 {
                     church_front(s, top);
+                } else {
+                    [-12.5, 12.5].into_iter().for_each(|x| arched_opening(s, x, 0.9, 15.2, 18.6, DARK));
                 }
             });
         });
@@ -179,7 +181,9 @@ pub fn mastaba(s: &mut Shape) {
     for step in 0..6 {
         let (half, y) = (vec2(15.0, 13.0) - 2.1 * step as f32, 2.6 * step as f32);
         let depth = if step == 0 { 8.0 } else { 0.1 };
-        s.paint_worn(Vec3::ONE, 0.15).moulding(half, &[(depth * 0.25, y - depth), (-0.65, y + 2.6)]);
+        // A dark foot to each step keeps the steps apart from far off.
+        s.paint(Vec3::splat(0.45)).moulding(half, &[(depth * 0.25, y - depth), (-0.2, y + 0.8)]);
+        s.paint_worn(Vec3::splat(0.85), 0.15).moulding(half, &[(-0.2, y + 0.8), (-0.65, y + 2.6)]);
         s.floor(0.65 - half, half - 0.65, y + 2.6);
     }
 }
