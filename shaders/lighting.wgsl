@@ -1,6 +1,6 @@
 // The light that leaves a surface toward the eye: glTF's metallic-roughness model under a sun and a sky.
 
-// Rust twin: `passes::LightUniform`.
+// Rust twin: `lighting::LightUniform`.
 struct Light {
     to_sun: vec3f,
     exposure: f32,
@@ -40,9 +40,18 @@ fn ggx(normal: vec3f, to_eye: vec3f, to_light: vec3f, roughness: f32) -> f32 {
     return a2 / (PI * max(spread * spread, 1e-12)) * 0.5 / masking;
 }
 
-fn exposed_radiance(s: Surface, position: vec2f) -> vec3f {
+// What a surface sends to the eye, after fog and exposure.
+struct Lit {
+    radiance: vec3f,
+    // The part of that which is the sky's reflection, and the share of mirrored light that reaches the eye.
+    sky_reflection: vec3f,
+    reflectance: vec3f,
+}
+
+// `position` is in pixels.
+fn light_surface(s: Surface, position: vec2f) -> Lit {
     if s.unlit {
-        return s.base_color.rgb;
+        return Lit(s.base_color.rgb, vec3f(0.0), vec3f(0.0));
     }
     let f0 = mix(vec3f(0.04), s.base_color.rgb, s.metallic);
     let diffuse = s.base_color.rgb * (1.0 - s.metallic);
@@ -55,5 +64,6 @@ fn exposed_radiance(s: Surface, position: vec2f) -> vec3f {
     let mirrored = mix(f0, max(vec3f(1.0 - s.roughness), f0), grazing);
     let reflection = mirrored * sky_radiance(reflect(-s.to_eye, s.normal), s.roughness);
     let ambient = diffuse * (1.0 - mirrored) * sky_radiance(s.normal, 1.0) + reflection;
-    return (direct + ambient * s.occlusion + s.emissive) * light.exposure;
+    let radiance = direct * sun_visibility(s, position) + ambient * s.occlusion + s.emissive;
+    return Lit(radiance * light.exposure, reflection * s.occlusion * light.exposure, mirrored * s.occlusion);
 }

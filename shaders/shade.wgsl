@@ -13,7 +13,7 @@ fn shade_id(id: u32, position: vec2f) -> vec3f {
     if id == NOTHING {
         return exposed_background(sight_line_through(position));
     }
-    return exposed_radiance(surface_at(load_triangle(id), position), position);
+    return light_surface(surface_at(load_triangle(id), position), position).radiance;
 }
 
 @compute @workgroup_size(8, 8)

@@ -5,11 +5,16 @@ use hecs::Entity;
 use mastaba_systems::packet::PlacedCamera;
 
 use crate::{
-    gpu::Recorder,
+    blend::Blend,
+    effects::ScreenEffects,
+    gpu::{Recorder, Resources},
+    lighting::CameraLight,
     passes::{Shade, ToneMapping},
     scene::Scene,
+    shaders::Variant,
+    shadows::Shadows,
     shot::Shot,
-    view::{Lens, Lists, Request, View},
+    view::{Lens, Lists, Request, Stage, View},
 };
 
 /// A rectangle of the picture, in pixels.
@@ -29,62 +34,103 @@ impl Area {
     }
 }
 
+/// What a camera's passes need to know to prepare for a frame.
+pub(crate) struct Context<'a> {
+    pub scene: &'a Scene,
+    pub shot: &'a Shot,
+    pub camera: &'a PlacedCamera,
+    pub area: Area,
+    /// What the camera's own view draws.
+    pub request: Request,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(scene: &'a Scene, shot: &'a Shot, camera: &'a PlacedCamera, area: Area) -> Self {
+        let settings = &shot.settings;
+        let request = Request {
+            lens: Lens {
+                eye: camera.position,
+                rotation: camera.rotation,
+                projection: camera.camera.projection,
+            },
+            size: area.size,
+            msaa: settings.msaa,
+            culling: settings.culling,
+            raster: settings.raster,
+            lod_error: settings.lod_error,
+            ids: true,
+            layers: camera.camera.layers.0,
+            excluded: 0,
+        };
+        Self { scene, shot, camera, area, request }
+    }
+}
+
 pub(crate) struct CameraView {
     pub entity: Entity,
     pub area: Area,
     pub view: View,
+    pub shadows: Shadows,
+    pub light: CameraLight,
+    pub effects: ScreenEffects,
     pub shade: Shade,
+    pub blend: Blend,
     pub tone_mapping: ToneMapping,
 }
 
 impl CameraView {
-    pub fn new(
-        recorder: &Recorder<'_>,
-        scene: &Scene,
-        shot: &Shot,
-        camera: &PlacedCamera,
-        area: Area,
-    ) -> Self {
+    pub fn new(recorder: &Recorder<'_>, context: &Context<'_>) -> Self {
+        let (gpu, memory) = (recorder.gpu, recorder.memory);
         Self {
-            entity: camera.entity,
-            area,
-            view: View::new(recorder.gpu, recorder.memory, scene, request(shot, camera, area)),
-            shade: Shade::new(recorder.memory, area.size),
-            tone_mapping: ToneMapping::new(recorder.memory),
+            entity: context.camera.entity,
+            area: context.area,
+            view: View::new(gpu, memory, context.scene, context.request),
+            shadows: Shadows::new(gpu, memory),
+            light: CameraLight::new(memory),
+            effects: ScreenEffects::new(gpu, memory),
+            shade: Shade::new(memory, context.request.size),
+            blend: Blend::new(memory),
+            tone_mapping: ToneMapping::new(memory),
         }
     }
 
-    /// Follows a change of size, and writes this frame's constants.
-    pub fn prepare(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        scene: &Scene,
-        lists: &mut Lists,
-        shot: &Shot,
-        camera: &PlacedCamera,
-        area: Area,
-    ) {
-        if area.size != self.area.size {
-            self.shade = Shade::new(recorder.memory, area.size);
-        }
-        self.area = area;
-        self.view.prepare(recorder, scene, lists, request(shot, camera, area));
-        self.shade.prepare(recorder, shot, camera);
-        self.tone_mapping.prepare(recorder, area.corner, shot.settings.tone_map);
+    /// Follows a change of size or settings, and writes this frame's constants.
+    pub fn prepare(&mut self, recorder: &mut Recorder<'_>, lists: &mut Lists, context: &Context<'_>) {
+        self.area = context.area;
+        self.view.prepare(recorder, context.scene, lists, context.request);
+        self.shadows.prepare(recorder, lists, context);
+        self.light.prepare(recorder, context);
+        self.effects.prepare(recorder, context, &self.view);
+        self.shade.prepare(recorder, context);
+        self.blend.prepare(recorder, lists, context);
+        self.tone_mapping.prepare(recorder, context);
+    }
+
+    /// Pyramids keep their own count of their memory.
+    pub fn pyramid_bytes(&self) -> u64 {
+        self.view.pyramid.memory_bytes() + self.shadows.pyramid_bytes() + self.effects.pyramid_bytes()
     }
 }
 
-fn request(shot: &Shot, camera: &PlacedCamera, area: Area) -> Request {
-    let settings = &shot.settings;
-    Request {
-        lens: Lens { eye: camera.position, rotation: camera.rotation, projection: camera.camera.projection },
-        size: area.size,
-        msaa: settings.msaa,
-        culling: settings.culling,
-        raster: settings.raster,
-        lod_error: settings.lod_error,
-        ids: true,
-        layers: camera.camera.layers.0,
-        excluded: 0,
+/// A camera whose surfaces have been found, with everything that its later passes can name.
+#[derive(Clone, Copy)]
+pub(crate) struct Shading<'a> {
+    pub camera: &'a CameraView,
+    pub stage: Stage<'a>,
+}
+
+impl Shading<'_> {
+    pub fn variant(&self) -> Variant {
+        let camera = self.camera;
+        camera.view.variant | camera.shadows.variant() | camera.light.variant() | camera.effects.variant()
+    }
+}
+
+impl Resources for Shading<'_> {
+    fn resource(&self, name: &str) -> Option<wgpu::BindingResource<'_>> {
+        let camera = self.camera;
+        let owners: [&dyn Resources; 5] =
+            [&self.stage, &camera.shade, &camera.light, &camera.shadows, &camera.effects];
+        owners.into_iter().find_map(|owner| owner.resource(name))
     }
 }

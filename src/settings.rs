@@ -1,5 +1,7 @@
 use glam::UVec2;
 
+use crate::{Effects, ShadowSettings};
+
 /// How frames are drawn. Any of it may change between any two frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -13,6 +15,10 @@ pub struct Settings {
     pub lod_error: f32,
     /// Which rasteriser draws the triangles.
     pub raster: Raster,
+    /// Whether and how finely lights cast shadows.
+    pub shadows: ShadowSettings,
+    /// What is done to the picture besides lighting it.
+    pub effects: Effects,
     /// How light becomes screen colours.
     pub tone_map: ToneMap,
     /// How many frames the GPU may be working on.
@@ -32,8 +38,10 @@ impl Default for Settings {
             size: UVec2::new(1280, 720),
             msaa: Msaa::default(),
             culling: Culling::default(),
-            lod_error: 0.5,
+            lod_error: 0.75,
             raster: Raster::default(),
+            shadows: ShadowSettings::default(),
+            effects: Effects::default(),
             tone_map: ToneMap::default(),
             frames_in_flight: FramesInFlight::default(),
         }

@@ -4,7 +4,7 @@ use glam::UVec2;
 use wgpu::{LoadOp, TextureFormat, TextureUsages};
 
 use crate::{
-    camera::{Area, CameraView},
+    camera::{Area, CameraView, Context},
     gpu::{Memory, Recorder, Texture},
     passes,
     scene::Scene,
@@ -34,7 +34,7 @@ impl Canvas {
     }
 
     pub fn pyramid_bytes(&self) -> u64 {
-        self.cameras.iter().map(|camera| camera.view.pyramid.memory_bytes()).sum()
+        self.cameras.iter().map(|camera| camera.pyramid_bytes()).sum()
     }
 
     /// Each camera keeps its own history for as long as it is drawn.
@@ -48,13 +48,14 @@ impl Canvas {
         let mut count = 0;
         for camera in &shot.cameras {
             let Some(area) = Area::of(camera, shot.settings.size) else { continue };
+            let context = Context::new(scene, shot, camera, area);
             let known = self.cameras[count..].iter().position(|view| view.entity == camera.entity);
             let index = known.map(|index| count + index).unwrap_or_else(|| {
-                self.cameras.push(CameraView::new(recorder, scene, shot, camera, area));
+                self.cameras.push(CameraView::new(recorder, &context));
                 self.cameras.len() - 1
             });
             self.cameras.swap(count, index);
-            self.cameras[count].prepare(recorder, scene, lists, shot, camera, area);
+            self.cameras[count].prepare(recorder, lists, &context);
             count += 1;
         }
         self.cameras.truncate(count);

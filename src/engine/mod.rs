@@ -19,6 +19,9 @@ use crate::{
     view::Lists,
 };
 
+#[cfg(test)]
+pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[];
+
 /// The memory that one frame uses until the GPU has finished it.
 #[derive(Default)]
 struct Slot {

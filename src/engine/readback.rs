@@ -52,9 +52,10 @@ struct CopiedView {
 #[derive(Default)]
 pub(super) struct Readback {
     pub ticket: Ticket,
-    /// The timestamps, then each view's counters and bits.
+    /// The timestamps, each shadow view's counters, then each camera's counters and bits.
     buffer: Option<wgpu::Buffer>,
     views: Vec<CopiedView>,
+    shadow_views: usize,
     bit_bytes: u64,
     pixels: Option<(wgpu::Buffer, UVec2)>,
     mapping: Arc<Mapping>,
@@ -72,13 +73,21 @@ impl Readback {
         let device = recorder.gpu.device();
         self.ticket.clone_from(ticket);
         self.bit_bytes = u64::from(groups) * size_of::<GroupBits>() as u64;
-        let bytes = Timer::BYTES + canvas.cameras.len() as u64 * (COUNTER_BYTES + self.bit_bytes);
+        let shadow_views = || canvas.cameras.iter().flat_map(|camera| camera.shadows.drawn_views());
+        self.shadow_views = shadow_views().count();
+        let bytes = Timer::BYTES
+            + self.shadow_views as u64 * COUNTER_BYTES
+            + canvas.cameras.len() as u64 * (COUNTER_BYTES + self.bit_bytes);
         let fitting = self.buffer.take().filter(|buffer| buffer.size() >= bytes);
         let buffer =
             self.buffer.insert(fitting.unwrap_or_else(|| mappable(device, bytes.next_power_of_two())));
 
         let encoder = recorder.encoder();
         let mut offset = Timer::BYTES;
+        for view in shadow_views() {
+            encoder.copy_buffer_to_buffer(&view.counters, 0, buffer, offset, COUNTER_BYTES);
+            offset += COUNTER_BYTES;
+        }
         self.views.clear();
         for camera in &canvas.cameras {
             let view = &camera.view;
@@ -140,7 +149,14 @@ impl Readback {
 
         read_mapped(self.buffer.as_ref().expect("the frame was recorded"), |bytes| {
             timer.read(timed, bytes, &mut report.stats);
-            let copies = bytes[Timer::BYTES as usize..].chunks((COUNTER_BYTES + self.bit_bytes) as usize);
+            let (shadows, cameras) =
+                bytes[Timer::BYTES as usize..].split_at(self.shadow_views * COUNTER_BYTES as usize);
+            for copy in shadows.chunks(COUNTER_BYTES as usize) {
+                let counters: &Counters = bytemuck::from_bytes(&copy[..size_of::<Counters>()]);
+                observe(counters);
+                report.overflowed |= counters.overflowed != 0;
+            }
+            let copies = cameras.chunks((COUNTER_BYTES + self.bit_bytes) as usize);
             for ((view, raw), copy) in self.views.iter().zip(&mut report.views).zip(copies) {
                 let counters: &Counters = bytemuck::from_bytes(&copy[..size_of::<Counters>()]);
                 observe(counters);

@@ -3,13 +3,16 @@
 use super::plan::{prefix_sum, size_dispatches};
 use crate::{
     gpu::{Kernel, Recorder, Workgroups},
-    shaders::{self, GROUP_LANES, PREFIX_BLOCK},
+    shaders::{self, GROUP_LANES, PREFIX_BLOCK, Shader, wgsl},
     view::{Phase, Planned, Stage},
 };
 
-static GROUPS: Kernel = Kernel { shader: &shaders::CULL, entry: "cull_groups" };
-static INSTANCES: Kernel = Kernel { shader: &shaders::CULL, entry: "cull_instances" };
-static CLUSTERS: Kernel = Kernel { shader: &shaders::CULL, entry: "cull_clusters" };
+pub(crate) static CULL_SHADER: Shader =
+    Shader::new("cull", &[shaders::VIEW, wgsl!(prefix occlusion cull_tests detail cull)]);
+
+static GROUPS: Kernel = Kernel { shader: &CULL_SHADER, entry: "cull_groups" };
+static INSTANCES: Kernel = Kernel { shader: &CULL_SHADER, entry: "cull_instances" };
+static CLUSTERS: Kernel = Kernel { shader: &CULL_SHADER, entry: "cull_clusters" };
 
 pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     recorder.begin(if stage.phase == Phase::Early { "cull early" } else { "cull late" });

@@ -6,13 +6,29 @@ mod prepass;
 mod shade;
 mod tone_map;
 
+#[cfg(test)]
+pub(crate) use self::cull::CULL_SHADER;
 pub(crate) use self::{shade::Shade, tone_map::ToneMapping};
 use crate::{
-    camera::CameraView,
+    camera::{CameraView, Shading},
     gpu::{Recorder, Texture},
     scene::Scene,
     view::{Lists, Phase, Stage, View},
 };
+
+#[cfg(test)]
+pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[
+    &CULL_SHADER,
+    &plan::PLAN_SHADER,
+    &plan::SCAN_SHADER,
+    &prepass::CLEAR_SHADER,
+    &prepass::ROUTE_SHADER,
+    &prepass::RASTER_SHADER,
+    &prepass::HANDOVER_SHADER,
+    &prepass::PREPASS_SHADER,
+    &shade::SHADE_SHADER,
+    &tone_map::TONE_MAP_SHADER,
+];
 
 /// Everything that one camera shows.
 pub(crate) fn draw_camera(
@@ -22,10 +38,17 @@ pub(crate) fn draw_camera(
     camera: &CameraView,
     picture: &Texture,
 ) {
-    let stage = find_surfaces(recorder, scene, lists, &camera.view);
+    // Shadows go first, because every view takes its turn with the same lists.
+    camera.shadows.record(recorder, scene, lists);
+    let shading = Shading { camera, stage: find_surfaces(recorder, scene, lists, &camera.view) };
+    camera.light.assign_lamps(recorder, shading);
+    camera.effects.occlude_ambient(recorder, shading);
     // Depth is final, so each visible surface is shaded once.
-    camera.shade.record(recorder, stage);
-    camera.tone_mapping.record(recorder, stage, &camera.shade.radiance, picture);
+    camera.shade.record(recorder, shading);
+    camera.effects.reflect(recorder, shading);
+    camera.blend.record(recorder, shading);
+    camera.effects.bloom(recorder, shading);
+    camera.tone_mapping.record(recorder, shading, picture);
 }
 
 /// Leaves the nearest surface in each of a view's samples.

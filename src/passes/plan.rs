@@ -2,13 +2,16 @@
 
 use crate::{
     gpu::{Kernel, Recorder, Resources, Workgroups},
-    shaders::{self, Variant},
+    shaders::{Shader, Variant, wgsl},
     view::Stage,
 };
 
-static PLAN: Kernel = Kernel { shader: &shaders::PLAN, entry: "plan" };
-static SCAN_VALUES: Kernel = Kernel { shader: &shaders::SCAN, entry: "scan_values" };
-static SCAN_BLOCKS: Kernel = Kernel { shader: &shaders::SCAN, entry: "scan_blocks" };
+pub(crate) static PLAN_SHADER: Shader = Shader::new("plan", &[wgsl!(scene view lists prefix plan)]);
+pub(crate) static SCAN_SHADER: Shader = Shader::new("scan", &[wgsl!(lists prefix scan)]);
+
+static PLAN: Kernel = Kernel { shader: &PLAN_SHADER, entry: "plan" };
+static SCAN_VALUES: Kernel = Kernel { shader: &SCAN_SHADER, entry: "scan_values" };
+static SCAN_BLOCKS: Kernel = Kernel { shader: &SCAN_SHADER, entry: "scan_blocks" };
 
 /// Sizes every planned dispatch from the lists as they now stand.
 pub(super) fn size_dispatches(recorder: &mut Recorder<'_>, stage: Stage<'_>) {

@@ -5,25 +5,37 @@ use wgpu::{LoadOp, util::DrawIndexedIndirectArgs};
 use super::plan::{prefix_sum, size_dispatches};
 use crate::{
     gpu::{Draw, DrawState, Kernel, Recorder, Resources, Workgroups},
-    shaders::{self, Variant},
+    shaders::{self, Shader, Variant, wgsl},
     view::{Phase, Planned, Samples, Stage},
 };
 
-static CLEAR: Kernel = Kernel { shader: &shaders::CLEAR, entry: "clear_samples" };
-static ROUTE: Kernel = Kernel { shader: &shaders::ROUTE, entry: "route_triangles" };
-static ROUTE_AND_RASTERISE: Kernel = Kernel { shader: &shaders::RASTER, entry: "route_triangles" };
-static TILES: Kernel = Kernel { shader: &shaders::RASTER, entry: "rasterise_tiles" };
-static COUNT: Kernel = Kernel { shader: &shaders::HANDOVER, entry: "count_kept" };
-static COMMANDS: Kernel = Kernel { shader: &shaders::HANDOVER, entry: "write_commands" };
-static INDICES: Kernel = Kernel { shader: &shaders::HANDOVER, entry: "write_indices" };
+pub(crate) static CLEAR_SHADER: Shader = Shader::new("clear", &[wgsl!(lists clear)]);
+pub(crate) static ROUTE_SHADER: Shader =
+    Shader::new("route", &[shaders::VIEW, wgsl!(occlusion cull_tests triangle setup raster_none triangles)]);
+pub(crate) static RASTER_SHADER: Shader = Shader::new(
+    "raster",
+    &[shaders::VIEW, shaders::TRIANGLE, wgsl!(occlusion cull_tests setup cutout raster triangles)],
+);
+pub(crate) static HANDOVER_SHADER: Shader =
+    Shader::new("handover", &[wgsl!(scene view lists prefix handover)]);
+pub(crate) static PREPASS_SHADER: Shader =
+    Shader::new("prepass", &[shaders::VIEW, shaders::TRIANGLE, wgsl!(cutout prepass)]);
+
+static CLEAR: Kernel = Kernel { shader: &CLEAR_SHADER, entry: "clear_samples" };
+static ROUTE: Kernel = Kernel { shader: &ROUTE_SHADER, entry: "route_triangles" };
+static ROUTE_AND_RASTERISE: Kernel = Kernel { shader: &RASTER_SHADER, entry: "route_triangles" };
+static TILES: Kernel = Kernel { shader: &RASTER_SHADER, entry: "rasterise_tiles" };
+static COUNT: Kernel = Kernel { shader: &HANDOVER_SHADER, entry: "count_kept" };
+static COMMANDS: Kernel = Kernel { shader: &HANDOVER_SHADER, entry: "write_commands" };
+static INDICES: Kernel = Kernel { shader: &HANDOVER_SHADER, entry: "write_indices" };
 
 static OPAQUE: Draw = Draw {
-    shader: &shaders::PREPASS,
+    shader: &PREPASS_SHADER,
     vertex: "opaque_corner",
     state: |variant| state(variant, variant.contains(Variant::IDS).then_some("opaque_id")),
 };
 static MASKED: Draw = Draw {
-    shader: &shaders::PREPASS,
+    shader: &PREPASS_SHADER,
     vertex: "masked_corner",
     state: |variant| state(variant, Some("masked_id")),
 };

@@ -1,16 +1,16 @@
 //! Maps a camera's light to screen colours, in its viewport of the picture.
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
 
 use crate::{
-    ToneMap,
+    camera::{Context, Shading},
     gpu::{Buffer, Kernel, Memory, Recorder, Resources, Texture, Workgroups},
-    shaders,
-    view::Stage,
+    shaders::{Shader, wgsl},
 };
 
-static TONE_MAP: Kernel = Kernel { shader: &shaders::TONE_MAP, entry: "tone_map" };
+pub(crate) static TONE_MAP_SHADER: Shader = Shader::new("tone map", &[wgsl!(lists resolve tone_map)]);
+
+static TONE_MAP: Kernel = Kernel { shader: &TONE_MAP_SHADER, entry: "tone_map" };
 
 /// `Tone` in `tone_map.wgsl`.
 #[repr(C)]
@@ -30,29 +30,15 @@ impl ToneMapping {
         Self { tone: memory.uniform::<ToneUniform>("tone") }
     }
 
-    pub fn prepare(&self, recorder: &mut Recorder<'_>, corner: UVec2, curve: ToneMap) {
-        recorder.write(
-            &self.tone,
-            0,
-            &[ToneUniform { corner: corner.into(), curve: curve as u32, unused: 0 }],
-        );
+    pub fn prepare(&self, recorder: &mut Recorder<'_>, context: &Context<'_>) {
+        let (corner, curve) = (context.area.corner.into(), context.shot.settings.tone_map as u32);
+        recorder.write(&self.tone, 0, &[ToneUniform { corner, curve, unused: 0 }]);
     }
 
-    pub(super) fn record(
-        &self,
-        recorder: &mut Recorder<'_>,
-        stage: Stage<'_>,
-        radiance: &Texture,
-        picture: &Texture,
-    ) {
+    pub(super) fn record(&self, recorder: &mut Recorder<'_>, shading: Shading<'_>, picture: &Texture) {
         recorder.begin("tone map");
-        let resources: [&dyn Resources; 4] =
-            [&("tone", &*self.tone), &("radiance", &radiance.view), &("picture", &picture.view), &stage];
-        recorder.dispatch(
-            &TONE_MAP,
-            stage.view.variant,
-            &resources,
-            Workgroups::Covering(radiance.size, [16, 8]),
-        );
+        let resources: [&dyn Resources; 3] = [&("tone", &*self.tone), &("picture", &picture.view), &shading];
+        let size = Workgroups::Covering(shading.camera.area.size, [16, 8]);
+        recorder.dispatch(&TONE_MAP, shading.variant(), &resources, size);
     }
 }

@@ -82,6 +82,8 @@ impl Materials {
         for (number, (index, update)) in retried.iter().chain(updates).enumerate() {
             let material = &*update.material;
             features |= Variant::MASKS.when(matches!(material.alpha, Alpha::Mask(_)));
+            features |= Variant::BLENDING.when(matches!(material.alpha, Alpha::Blend | Alpha::Add));
+            features |= Variant::CLEARCOATS.when(material.clearcoat > 0.0);
             features |= Variant::TEXTURES.when(!material.maps.is_empty());
             let mut record = record_of(material);
             match self.upload_maps(recorder, heap, *index, update) {

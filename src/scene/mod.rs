@@ -18,17 +18,24 @@ pub(crate) use self::{materials::MaterialRecord, meshes::MeshRecord};
 use crate::{
     Error, Gpu,
     gpu::{Kernel, Memory, Recorder, Resources, Workgroups},
-    shaders::{self, Variant},
+    lighting::Lights,
+    shaders::{Shader, Variant, wgsl},
     textures::TextureStore,
 };
 
-static REFIT: Kernel = Kernel { shader: &shaders::REFIT, entry: "refit" };
+pub(crate) static REFIT_SHADER: Shader = Shader::new("refit", &[wgsl!(scene lists refit)]);
+
+static REFIT: Kernel = Kernel { shader: &REFIT_SHADER, entry: "refit" };
+#[cfg(test)]
+pub(crate) static SHADERS: &[&Shader] = &[&REFIT_SHADER, &table::SCATTER_SHADER];
+
 /// The size of `Group` in `lists.wgsl`.
 const GROUP_BYTES: u64 = 48;
 
 pub(crate) struct Scene {
     pub totals: Totals,
     pub textures: TextureStore,
+    pub lights: Lights,
     /// What the shaders must be able to draw. It only grows, so that they are not swapped to and fro.
     pub features: Variant,
     instances: Table,
@@ -46,6 +53,7 @@ impl Scene {
         Self {
             totals: Totals::default(),
             textures: TextureStore::new(gpu.device(), gpu.queue()),
+            lights: Lights::new(gpu, memory),
             features: Variant::SOFTWARE.when(gpu.info().device_type == wgpu::DeviceType::Cpu),
             instances: Table::new(memory, "instances"),
             extras: Table::new(memory, "extras"),
@@ -95,6 +103,7 @@ impl Scene {
         self.extras.reserve(recorder, extra_bytes);
         self.scatter.write(recorder, &self.extras, &packet.extras);
 
+        self.lights.update(recorder, packet, errors);
         self.groups.reserve(recorder, groups * GROUP_BYTES);
         self.refit(recorder, &packet.changed_groups, bounds_changed);
     }
@@ -141,7 +150,7 @@ impl Resources for Scene {
             "heap" => &self.heap.table,
             "meshes" => &self.meshes.table,
             "materials" => &self.materials.table,
-            _ => return self.textures.binding(name),
+            _ => return self.textures.binding(name).or_else(|| self.lights.resource(name)),
         };
         Some(table.as_entire_binding())
     }

@@ -7,10 +7,12 @@ use mastaba_systems::packet::Writes;
 
 use crate::{
     gpu::{Buffer, Kernel, Memory, Recorder, Resources, Workgroups},
-    shaders::{self, Variant},
+    shaders::{Shader, Variant, wgsl},
 };
 
-static SCATTER: Kernel = Kernel { shader: &shaders::SCATTER, entry: "scatter" };
+pub(crate) static SCATTER_SHADER: Shader = Shader::new("scatter", &[wgsl!(scatter)]);
+
+static SCATTER: Kernel = Kernel { shader: &SCATTER_SHADER, entry: "scatter" };
 /// A larger change goes in several batches, so that loading a world does not take its memory twice.
 const BATCH_BYTES: u64 = 8 << 20;
 

@@ -2,13 +2,29 @@ use naga::back::{hlsl, msl};
 
 use super::*;
 use crate::{
+    blend, effects, engine,
     gpu::STORAGE_BUFFERS,
+    lighting,
+    passes::{self, CULL_SHADER as CULL},
+    scene,
     scene::{MaterialRecord, MeshRecord},
+    shadows,
     view::{Counters, PhaseCounters, ViewUniform},
 };
 
 fn parsed(variant: Variant) -> impl Iterator<Item = (&'static str, naga::Module, naga::valid::ModuleInfo)> {
-    ALL.iter().map(move |shader| {
+    [
+        scene::SHADERS,
+        passes::SHADERS,
+        blend::SHADERS,
+        lighting::SHADERS,
+        shadows::SHADERS,
+        effects::SHADERS,
+        engine::SHADERS,
+    ]
+    .into_iter()
+    .flatten()
+    .map(move |shader| {
         let name = shader.name;
         let (module, info) = shader.parse(variant).unwrap_or_else(|message| panic!("{name}: {message}"));
         (name, module, info)

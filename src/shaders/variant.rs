@@ -22,6 +22,22 @@ bitflags::bitflags! {
         const MASKS = 1 << 7;
         /// It has materials with textures.
         const TEXTURES = 1 << 8;
+        /// It has materials that are see-through.
+        const BLENDING = 1 << 9;
+        /// It has materials with a clear coat.
+        const CLEARCOATS = 1 << 10;
+        /// It has point or spot lights.
+        const LAMPS = 1 << 11;
+        /// The sun casts shadows.
+        const SUN_SHADOWS = 1 << 12;
+        /// Some lamps do.
+        const LAMP_SHADOWS = 1 << 13;
+        /// Nearby surfaces dim the sky's light.
+        const AMBIENT_OCCLUSION = 1 << 14;
+        /// Glossy surfaces mirror what is on screen.
+        const REFLECTIONS = 1 << 15;
+        /// The brightest light glows.
+        const BLOOM = 1 << 16;
     }
 }
 

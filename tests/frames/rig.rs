@@ -3,8 +3,8 @@
 use std::{path::PathBuf, sync::LazyLock};
 
 use mastaba::{
-    Assets, Camera, Culling, FrameStats, Gpu, Image, Material, MaterialHandle, Mesh, MeshHandle, Raster,
-    Renderer, Settings, Sky, Sun, ToneMap, Transform,
+    Assets, Camera, Culling, Effects, FrameStats, Gpu, Image, Material, MaterialHandle, Mesh, MeshHandle,
+    Raster, Renderer, Settings, ShadowSettings, Sky, Sun, ToneMap, Transform,
     glam::{DVec3, Vec3},
     hecs::{Entity, World},
     wgpu,
@@ -42,15 +42,21 @@ pub enum Path {
 impl Path {
     pub const ALL: [Self; 3] = [Self::Floor, Self::Split, Self::Compute];
 
-    /// Full detail and no tone map, so that pixels can be predicted.
+    /// Full detail, and no shadows, effects or tone map, so that pixels can be predicted.
     pub fn renderer(self, assets: &Assets, width: u32, height: u32) -> Renderer {
         let (gpu, raster) = match self {
             Self::Floor => (&FLOOR, Raster::Hardware),
             Self::Split => (&GPU, Raster::Split),
             Self::Compute => (&GPU, Raster::Compute),
         };
-        let settings =
-            Settings { raster, lod_error: 0.0, tone_map: ToneMap::None, ..Settings::sized(width, height) };
+        let settings = Settings {
+            raster,
+            lod_error: 0.0,
+            shadows: ShadowSettings::OFF,
+            effects: Effects::NONE,
+            tone_map: ToneMap::None,
+            ..Settings::sized(width, height)
+        };
         Renderer::new(gpu, assets, settings).unwrap()
     }
 }

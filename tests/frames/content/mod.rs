@@ -1,0 +1,1 @@
+//! Textures, cut-outs, glass, strokes and poses.

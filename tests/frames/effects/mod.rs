@@ -1,0 +1,1 @@
+//! Bloom, ambient occlusion, reflections and the tone map.

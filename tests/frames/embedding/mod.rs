@@ -1,0 +1,1 @@
+//! Targets, hooks, several views and picking.

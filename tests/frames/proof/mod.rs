@@ -1,0 +1,1 @@
+//! Culling never changes a pixel, and faults never hang or crash the host.
