@@ -1,0 +1,7 @@
+//! The `mastaba` command, run as its users run it.
+
+mod bad_input;
+mod bench;
+mod describe;
+mod folder;
+mod render;
