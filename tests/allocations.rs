@@ -57,12 +57,13 @@ fn steady_frames_of_a_moving_town_allocate_only_inside_wgpu() {
         lap(&mut renderer);
     }
     let steady = trace(|| lap(&mut renderer));
-    let ours: Vec<_> = steady.iter().filter(|stack| is_ours(stack)).map(|stack| stack.join("\n")).collect();
-    assert!(ours.is_empty(), "steady frames allocate in {} places:\n\n{}", ours.len(), ours.join("\n\n"));
 
     // The tracing can see the render thread: a captured picture is allocated there.
     let capture = trace(|| drop(black_box(renderer.capture(&mut town.world).unwrap())));
     assert!(
         capture.iter().any(|stack| is_ours(stack) && stack.iter().any(|call| call.contains("RenderThread")))
     );
+
+    let ours: Vec<_> = steady.iter().filter(|stack| is_ours(stack)).map(|stack| stack.join("\n")).collect();
+    assert!(ours.is_empty(), "steady frames allocate in {} places:\n\n{}", ours.len(), ours.join("\n\n"));
 }

@@ -33,5 +33,5 @@ fn a_result_is_complete_and_can_be_saved_and_compared() {
     };
     assert_eq!(row("moving"), ["moving", "1.000", "(saved:", "0.000)"]);
     assert_eq!(row("instances"), ["instances", "3", "3", "+0.0%"]);
-    assert!(row("uploaded_bytes")[3].starts_with('+'));
+    assert_eq!(row("uploaded_bytes")[1..3], [moving, &still].map(|run| run["uploaded_bytes"].to_string()));
 }

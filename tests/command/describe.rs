@@ -25,10 +25,11 @@ fn an_exported_scene_holds_the_same_work() {
     let town = "town --scale 0.01 --seed 7 --origin -5000,0,0";
     folder.run(&format!("export {town} -o town.glb"));
     let [built, exported] = [town, "town.glb"].map(|scene| folder.run_json(&format!("info {scene} --json")));
-    for name in ["instances", "triangles", "lights", "duration_s"] {
+    for name in ["instances", "triangles", "lights", "bounds", "duration_s"] {
         assert_eq!(built[name], exported[name], "{name}");
     }
-    assert!(exported["bounds"]["max"][0].as_f64().unwrap() < 0.0, "the origin has moved it");
+    let [west, east] = ["min", "max"].map(|corner| exported["bounds"][corner][0].as_f64().unwrap());
+    assert_eq!(west.midpoint(east), -5000.0, "the origin has moved it");
     assert_ne!(
         built["triangles"],
         folder.run_json("info town --scale 0.01 --json")["triangles"],
