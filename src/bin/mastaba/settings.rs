@@ -22,6 +22,9 @@ pub struct SettingsArgs {
     /// Which rasteriser draws the triangles
     #[arg(long, value_parser = Raster::parser(), default_value = defaults().raster.name())]
     raster: Raster,
+    /// Whether the sun and the lamps cast shadows
+    #[arg(long, action = clap::ArgAction::Set, value_parser = bool::parser(), default_value = defaults().shadows.enabled.name())]
+    shadows: bool,
     /// How light becomes screen colours; with none, an unlit surface shows exactly its base colour
     #[arg(long, value_parser = ToneMap::parser(), default_value = defaults().tone_map.name())]
     tonemap: ToneMap,
@@ -38,6 +41,7 @@ impl SettingsArgs {
         settings.culling = self.culling;
         settings.lod_error = self.lod_error;
         settings.raster = self.raster;
+        settings.shadows.enabled = self.shadows;
         settings.tone_map = self.tonemap;
         settings.frames_in_flight = self.frames_in_flight;
         settings
@@ -50,6 +54,7 @@ impl SettingsArgs {
         json["lod_error"] = json!(self.lod_error);
         json["raster"] = json!(self.raster.name());
         json["raster_used"] = json!(gpu.raster_for(&self.settings()).name());
+        json["shadows"] = json!(self.shadows.name());
         json["tonemap"] = json!(self.tonemap.name());
         json["frames_in_flight"] = json!(self.frames_in_flight as u32);
     }
@@ -72,6 +77,10 @@ pub trait Named: Copy + PartialEq + Send + Sync + 'static {
             Self::NAMES.iter().find(|(name, _)| *name == given).expect("clap checked the name").1
         })
     }
+}
+
+impl Named for bool {
+    const NAMES: &[(&str, Self)] = &[("on", true), ("off", false)];
 }
 
 impl Named for Msaa {
