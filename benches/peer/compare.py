@@ -154,6 +154,8 @@ def compare(args: argparse.Namespace) -> int:
     for line in [HEADINGS, ["---", *["---:"] * (len(HEADINGS) - 1)], *table]:
         print_row(line)
     print(f"\nMean wall time a frame on {' and '.join(sorted(adapters))}, seed {args.seed}. Pairs are Bevy / mastaba.")
+    if args.size or args.frames:
+        print(f"Every row ran at {args.size or 'its own size'}, for {args.frames or 'its own number of'} frames.")
     if len(adapters) > 1:
         print("error: the renderers chose different adapters, so the ratios mean nothing", file=sys.stderr)
         return 1
