@@ -52,6 +52,12 @@ shared! {
     MAP_CLEARCOAT_ROUGHNESS = MapKind::ClearcoatRoughness as u32;
     MAP_CLEARCOAT_NORMAL = MapKind::ClearcoatNormal as u32;
 
+    /// Blurred copies of the sky.
+    SKY_LEVELS = 6;
+    /// Bands of depth that lamps are assigned to.
+    LAMP_SLICES = 256;
+    UNSHADOWED_LAMP = u32::MAX;
+
     /// The view culls to its frustum.
     VIEW_FRUSTUM = 1;
     /// It has two phases.

@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const CLEARCOATS = 1 << 10;
         /// It has point or spot lights.
         const LAMPS = 1 << 11;
+        /// Its sky is a picture.
+        const PANORAMA = 1 << 24;
         /// The sun casts shadows.
         const SUN_SHADOWS = 1 << 12;
         /// Some lamps do.

@@ -7,6 +7,7 @@ pub mod animation;
 mod assets;
 mod bits;
 mod components;
+mod environment;
 pub mod geometry;
 pub mod limits;
 pub mod packet;
@@ -16,5 +17,6 @@ pub mod sync;
 
 pub use assets::*;
 pub use components::*;
+pub use environment::{Environment, EnvironmentError};
 pub use report::*;
 pub use sync::{Problem, SyncError, root_of, world_transform};

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Quat, Vec3};
 use hecs::Entity;
 
+pub use crate::environment::{Glare, Panorama, PanoramaPicture};
 use crate::{Camera, Lamp, Material, Sky, Sun, Texture, geometry::Geometry};
 
 /// Slots in a group. A group is culled as one before its instances are, so its slots go to neighbours.

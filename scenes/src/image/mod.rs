@@ -1,11 +1,11 @@
-//! Turns the bytes of an image file into a [`Texture`].
+//! Turns the bytes of an image file into a [`Texture`] or an [`Environment`].
 
 mod ktx;
 
 use std::io::Cursor;
 
-use ::image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use mastaba_systems::{Texture, TextureError};
+use ::image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, codecs::hdr::HdrDecoder};
+use mastaba_systems::{Environment, EnvironmentError, Texture, TextureError};
 
 /// Why an image file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +22,12 @@ pub enum ImageError {
     /// Its size or its levels are out of range.
     #[error(transparent)]
     Texture(#[from] TextureError),
+    /// It is not in the format that environments are read from.
+    #[error("the environment is not a Radiance .hdr file")]
+    NotHdr,
+    /// It cannot be an environment.
+    #[error(transparent)]
+    Environment(#[from] EnvironmentError),
 }
 
 impl ImageError {
@@ -38,6 +44,19 @@ pub fn decode(bytes: &[u8], srgb: bool) -> Result<Texture, ImageError> {
     let texture = if bytes.starts_with(&ktx2::MAGIC) { ktx::decode(bytes)? } else { decode_plain(bytes)? };
     texture.validate()?;
     Ok(Texture { srgb, ..texture })
+}
+
+/// Decodes an equirectangular panorama from a Radiance `.hdr` file.
+pub fn decode_environment(bytes: &[u8]) -> Result<Environment, ImageError> {
+    if !bytes.starts_with(b"#?") {
+        return Err(ImageError::NotHdr);
+    }
+    // The strict reader refuses files that start with `#?RGBE`, which many tools write.
+    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(ImageError::damaged)?;
+    let (width, height) = decoder.dimensions();
+    Environment::validate_size(width, height)?;
+    let picture = DynamicImage::from_decoder(decoder).map_err(ImageError::damaged)?.into_rgb32f();
+    Ok(Environment::new(width, height, bytemuck::cast_slice(picture.as_raw()))?)
 }
 
 fn decode_plain(bytes: &[u8]) -> Result<Texture, ImageError> {

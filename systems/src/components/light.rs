@@ -1,5 +1,7 @@
 use glam::Vec3;
 
+use crate::Environment;
+
 /// Parallel light along -Z of its entity's transform. Where a world has several, the brightest shines.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
@@ -24,14 +26,27 @@ pub struct Sky {
     pub horizon: Vec3,
     /// Radiance straight down.
     pub ground: Vec3,
-    /// Multiplies all of the sky's light.
+    /// A panorama that takes the place of those colours, and of the sun's glow and disc.
+    pub environment: Option<Environment>,
+    /// Multiplies the colours or the panorama.
     pub intensity: f32,
+    /// How much the air glows around the [`Sun`]: 1 on a clear day. At 0 its disc is gone too.
+    pub sun_glow: f32,
+    /// The density of the air. A surface `1 / fog` metres away has faded 63% of the way into the sky.
+    pub fog: f32,
 }
 
 impl Sky {
-    /// The same radiance from every direction.
+    /// The same radiance from every direction, with no sun to be seen and no fog.
     pub fn uniform(radiance: Vec3) -> Self {
-        Self { zenith: radiance, horizon: radiance, ground: radiance, ..Self::default() }
+        Self {
+            zenith: radiance,
+            horizon: radiance,
+            ground: radiance,
+            sun_glow: 0.0,
+            fog: 0.0,
+            ..Self::default()
+        }
     }
 }
 
@@ -41,7 +56,10 @@ impl Default for Sky {
             zenith: Vec3::new(0.20, 0.36, 0.72),
             horizon: Vec3::new(0.66, 0.72, 0.80),
             ground: Vec3::new(0.24, 0.22, 0.20),
+            environment: None,
             intensity: 1.0,
+            sun_glow: 1.0,
+            fog: 0.0003,
         }
     }
 }

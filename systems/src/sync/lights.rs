@@ -47,7 +47,11 @@ impl Lights {
         packet.sky = Sky::default();
         each_shining(world, links, ancestors, problems, |sky: &Sky, _| {
             let colors = [sky.zenith, sky.horizon, sky.ground];
-            check([("sky", colors.into_iter().all(|color| is_light(color, sky.intensity)))])?;
+            check([
+                ("sky", colors.into_iter().all(|color| is_light(color, sky.intensity))),
+                ("sky's sun glow", is_light(Vec3::ONE, sky.sun_glow)),
+                ("sky's fog", is_light(Vec3::ONE, sky.fog)),
+            ])?;
             packet.sky.clone_from(sky);
             Ok(())
         });

@@ -38,7 +38,7 @@ impl Hour {
             let (zenith, horizon, ground) =
                 (vec3(0.008, 0.016, 0.055), vec3(0.045, 0.06, 0.12), vec3(0.06, 0.038, 0.022));
             let intensity = 1.0 / self.exposure();
-            (vec3(-0.6, 0.55, 0.3), moon, Sky { zenith, horizon, ground, intensity })
+            (vec3(-0.6, 0.55, 0.3), moon, Sky { zenith, horizon, ground, intensity, ..Sky::default() })
         }
     }
 }
