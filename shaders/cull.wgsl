@@ -39,6 +39,13 @@ fn is_blended(instance: Instance) -> bool {
     return has(materials[instance.material].flags, MATERIAL_BLENDED);
 }
 
+fn is_wanted(instance: Instance) -> bool {
+    if has(view.flags, VIEW_CASTERS) && (is_blended(instance) || has(meshes[instance.mesh].flags, MESH_STROKES)) {
+        return false;
+    }
+    return has(instance.flags, view.layers) && !has(instance.flags, view.excluded);
+}
+
 fn record_verdicts(group: u32, verdicts: GroupBits) {
     bits[group] = verdicts;
     if any(verdicts.in_view != vec2u(0u)) {
@@ -95,7 +102,7 @@ fn judge(instance: Instance, placement: Placement, was_visible: bool) -> Verdict
         return Verdict(false, false, false);
     }
     let box = world_box(instance, placement, bounds_of(instance));
-    if !has(instance.flags, view.layers) || has(instance.flags, view.excluded) || frustum_fit(box) == OUTSIDE {
+    if !is_wanted(instance) || frustum_fit(box) == OUTSIDE {
         return Verdict(false, true, false);
     }
     // What is blended hides nothing, so drawing it early would not help.
@@ -198,7 +205,8 @@ fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
     if has(meshes[instance.mesh].flags, MESH_HIERARCHY) && !has_the_right_detail(cluster, placement) {
         return Drawn();
     }
-    let double_sided = has(material, MATERIAL_DOUBLE_SIDED) || has(meshes[instance.mesh].flags, MESH_STROKES);
+    let double_sided = has(material, MATERIAL_DOUBLE_SIDED) || has(meshes[instance.mesh].flags, MESH_STROKES)
+        || has(view.flags, VIEW_CASTERS);
     // A pose moves clusters out of their boxes.
     if !candidate.alone && !is_posed(instance) {
         let box = world_box(instance, placement, cluster.bounds);

@@ -19,6 +19,8 @@ struct Surface {
     clearcoat_roughness: f32,
     unlit: bool,
     receives_shadows: bool,
+    // How far a point of a billboard is from its pivot, or 0. It turns to face each light that it blocks.
+    billboard_reach: f32,
 }
 
 fn normalize_or(v: vec3f, otherwise: vec3f) -> vec3f {
@@ -124,6 +126,9 @@ fn surface_at(triangle: Triangle, position: vec2f) -> Surface {
     surface.clearcoat_roughness = material.clearcoat_roughness;
     surface.unlit = has(material.flags, MATERIAL_UNLIT) || (is_stroke && !has_normals(triangle));
     surface.receives_shadows = !has(triangle.instance.flags, INSTANCE_RECEIVES_NO_SHADOW);
+    if has(triangle.instance.flags, INSTANCE_BILLBOARD) {
+        surface.billboard_reach = distance(surface.position, triangle.placement.origin);
+    }
 
     for (var index = 0u; TEXTURES && index < material.map_count; index++) {
         let map = load_map(material.maps + index * MAP_UNITS);

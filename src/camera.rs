@@ -61,6 +61,8 @@ impl<'a> Context<'a> {
             ids: true,
             layers: camera.camera.layers.0,
             excluded: 0,
+            casters: false,
+            range: f32::INFINITY,
         };
         Self { scene, shot, camera, area, request }
     }
@@ -85,7 +87,7 @@ impl CameraView {
             entity: context.camera.entity,
             area: context.area,
             view: View::new(gpu, memory, context.scene, context.request),
-            shadows: Shadows::new(gpu, memory),
+            shadows: Shadows::new(memory),
             light: CameraLight::new(memory),
             effects: ScreenEffects::new(gpu, memory),
             shade: Shade::new(memory, context.request.size),

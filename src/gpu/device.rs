@@ -138,6 +138,7 @@ impl Gpu {
         if !(settings.lod_error.is_finite() && settings.lod_error >= 0.0) {
             return Err(Error::InvalidSetting("the LOD error must be a number of pixels, 0 or more"));
         }
+        settings.shadows.check()?;
         if matches!(settings.raster, Raster::Split | Raster::Compute) && !self.has(COMPUTE_RASTER) {
             return Err(Error::Unsupported("the 64-bit atomics that the compute rasteriser needs".into()));
         }

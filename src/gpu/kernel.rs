@@ -97,7 +97,7 @@ impl Draw {
                     module: &module,
                     entry_point: Some(entry),
                     compilation_options: Default::default(),
-                    targets: &targets,
+                    targets: if targets[0].is_some() { &targets } else { &[] },
                 }),
                 multiview_mask: None,
                 cache: None,

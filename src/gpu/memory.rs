@@ -88,9 +88,33 @@ impl Memory {
         samples: u32,
         usage: TextureUsages,
     ) -> Texture {
+        self.new_texture(label, size, 1, format, samples, usage)
+    }
+
+    /// An array of two or more such textures.
+    pub fn layers(
+        &self,
+        label: &str,
+        size: UVec2,
+        layers: u32,
+        format: TextureFormat,
+        usage: TextureUsages,
+    ) -> Texture {
+        self.new_texture(label, size, layers, format, 1, usage)
+    }
+
+    fn new_texture(
+        &self,
+        label: &str,
+        size: UVec2,
+        layers: u32,
+        format: TextureFormat,
+        samples: u32,
+        usage: TextureUsages,
+    ) -> Texture {
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
-            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers },
             mip_level_count: 1,
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,

@@ -180,7 +180,7 @@ impl<'a> Recorder<'a> {
         });
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some(self.name),
-            color_attachments: &[color],
+            color_attachments: if color.is_some() { std::slice::from_ref(&color) } else { &[] },
             depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
                 view,
                 depth_ops: Some(wgpu::Operations { load, store }),

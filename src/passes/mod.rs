@@ -39,7 +39,7 @@ pub(crate) fn draw_camera(
     picture: &Texture,
 ) {
     // Shadows go first, because every view takes its turn with the same lists.
-    camera.shadows.record(recorder, scene, lists);
+    camera.shadows.record(recorder, scene, lists, &camera.view);
     let shading = Shading { camera, stage: find_surfaces(recorder, scene, lists, &camera.view) };
     camera.light.assign_lamps(recorder, shading);
     camera.effects.occlude_ambient(recorder, shading);

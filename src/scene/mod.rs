@@ -38,6 +38,8 @@ pub(crate) struct Scene {
     pub lights: Lights,
     /// What the shaders must be able to draw. It only grows, so that they are not swapped to and fro.
     pub features: Variant,
+    /// It changes whenever an instance, a pose or an asset does.
+    pub version: u64,
     instances: Table,
     extras: Table,
     groups: Table,
@@ -55,6 +57,7 @@ impl Scene {
             textures: TextureStore::new(gpu.device(), gpu.queue()),
             lights: Lights::new(gpu, memory),
             features: Variant::SOFTWARE.when(gpu.info().device_type == wgpu::DeviceType::Cpu),
+            version: 0,
             instances: Table::new(memory, "instances"),
             extras: Table::new(memory, "extras"),
             groups: Table::new(memory, "groups"),
@@ -83,6 +86,7 @@ impl Scene {
         recorder.begin("update");
         self.totals = packet.totals;
         let groups = u64::from(packet.totals.groups);
+        let uploaded_before = recorder.uploaded_bytes;
 
         self.update_textures(recorder, packet, everything, errors);
         self.features |=
@@ -102,6 +106,9 @@ impl Scene {
         }
         self.extras.reserve(recorder, extra_bytes);
         self.scatter.write(recorder, &self.extras, &packet.extras);
+
+        let changed = recorder.uploaded_bytes != uploaded_before || !packet.textures.is_empty();
+        self.version += u64::from(changed || bounds_changed);
 
         self.lights.update(recorder, packet, errors);
         self.groups.reserve(recorder, groups * GROUP_BYTES);

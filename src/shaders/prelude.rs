@@ -64,6 +64,16 @@ shared! {
     VIEW_OCCLUSION = 1 << 1;
     /// This phase has a pyramid to test against.
     VIEW_PYRAMID = 1 << 2;
+    /// It draws a shadow map.
+    VIEW_CASTERS = 1 << 3;
+
+    SHADOW_CASCADES = 5;
+    /// How much of a cascade's radius is shared with the next.
+    SHADOW_BLEND_PERCENT = 15;
+    /// A spot takes one and a point six.
+    SHADOW_LAMP_MAPS = 24;
+    /// Texels around the edge of a map that only the filter reaches.
+    SHADOW_BORDER = 4;
 
     TONE_NEUTRAL = ToneMap::Neutral as u32;
     TONE_ACES = ToneMap::Aces as u32;

@@ -36,7 +36,7 @@ pub(crate) enum Phase {
 }
 
 /// What a view is to draw this frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Request {
     pub lens: Lens,
     pub size: UVec2,
@@ -49,6 +49,10 @@ pub(crate) struct Request {
     pub layers: u16,
     /// Instances with any of these flags are left out.
     pub excluded: u32,
+    /// Whether it draws what blocks light: both sides of every triangle, and no blended surface or stroke.
+    pub casters: bool,
+    /// Metres ahead beyond which things may be culled although the lens sees them. It can be infinite.
+    pub range: f32,
 }
 
 impl Request {
@@ -160,21 +164,26 @@ impl View {
     }
 
     fn uniform(&self, scene: &Scene, lists: &Lists) -> ViewUniform {
-        let Request { lens, size, culling, lod_error, layers, excluded, .. } = self.request;
+        let Request { lens, size, culling, lod_error, layers, excluded, casters, range, .. } = self.request;
         let clip_from_world = lens.clip_from_world(size).to_cols_array();
         let (eye_cell, eye_fraction) = split_position(lens.eye);
         let [right, up, back, _] = Mat4::from_quat(lens.rotation).to_cols_array_2d();
+        let mut planes = lens.planes(size).map(Into::into);
+        if range.is_finite() {
+            planes[5] = [back[0], back[1], back[2], range];
+        }
         ViewUniform {
             clip_from_world,
             pyramid_from_world: clip_from_world,
             world_from_view: [right, up, back],
-            planes: lens.planes(size).map(Into::into),
+            planes,
             eye_cell,
             phase: Phase::Late as u32,
             eye_fraction,
             flags: shaders::flags([
                 (shaders::VIEW_FRUSTUM, culling != Culling::Off),
                 (shaders::VIEW_OCCLUSION | shaders::VIEW_PYRAMID, self.has_two_phases()),
+                (shaders::VIEW_CASTERS, casters),
             ]),
             size: size.into(),
             pixel_size: lens.pixel_size(size).into(),
