@@ -65,3 +65,7 @@ struct Counters {
 fn workgroup_number(id: vec3u) -> u32 {
     return id.y * DISPATCH_ROW + id.x;
 }
+
+fn folded(workgroups: u32) -> vec4u {
+    return vec4u(min(workgroups, DISPATCH_ROW), (workgroups + DISPATCH_ROW - 1u) / DISPATCH_ROW, 1u, 0u);
+}

@@ -3,10 +3,6 @@
 
 @group(0) @binding(30) var<storage, read_write> dispatches: array<vec4u, 5>;
 
-fn folded(workgroups: u32) -> vec4u {
-    return vec4u(min(workgroups, DISPATCH_ROW), (workgroups + DISPATCH_ROW - 1u) / DISPATCH_ROW, 1u, 0u);
-}
-
 @compute @workgroup_size(1)
 fn plan() {
     let phase = &counters.phases[view.phase];

@@ -9,38 +9,8 @@
 const WALKED_PIXELS = 64u;
 const TILE = 64;
 
-// Depth across the screen.
-struct DepthPlane {
-    origin: vec2i,
-    at_origin: f32,
-    // For each subpixel.
-    slope: vec2f,
-    // Rounding must not carry a depth past the corners', which is what the culling judged by.
-    range: vec2f,
-}
-
-fn depth_plane(s: Setup) -> DepthPlane {
-    let depths = vec3f(s.a.clip.z, s.b.clip.z, s.c.clip.z) / vec3f(s.a.clip.w, s.b.clip.w, s.c.clip.w);
-    var range = vec2f(-1.0, 2.0);
-    if min(s.a.clip.w, min(s.b.clip.w, s.c.clip.w)) > 0.0 {
-        range = vec2f(min(depths.x, min(depths.y, depths.z)), max(depths.x, max(depths.y, depths.z)));
-    }
-    if s.snapped {
-        let toward_b = vec2f(edge_normal(s.c.point, s.a.point)) * (s.b.depth - s.a.depth);
-        let toward_c = vec2f(edge_normal(s.a.point, s.b.point)) * (s.c.depth - s.a.depth);
-        return DepthPlane(s.a.point, s.a.depth, (toward_b + toward_c) / s.area, range);
-    }
-    // Solves z = plane . (x, y, w) at the corners. Differences keep it precise for a huge triangle.
-    let a = s.a.clip;
-    let inverse = cofactors(mat3x3f(a.xyw, (s.b.clip - a).xyw, (s.c.clip - a).xyw));
-    let plane = inverse * vec3f(a.z, s.b.clip.z - a.z, s.c.clip.z - a.z) / dot(inverse[0], a.xyw);
-    let middle = vec2i(view.size) * (SUBPIXELS / 2);
-    return DepthPlane(middle, plane.z, vec2f(plane.x, -plane.y) / vec2f(middle), range);
-}
-
 fn write_sample(id: u32, plane: DepthPlane, cutout: Cutout, pixel: vec2i, sample: u32) {
-    let offset = vec2f(pixel * SUBPIXELS + sample_offset(sample) - plane.origin);
-    let depth = clamp(plane.at_origin + dot(plane.slope, offset), plane.range.x, plane.range.y);
+    let depth = depth_at(plane, pixel * SUBPIXELS + sample_offset(sample));
     if depth > 0.0 && depth <= 1.0 && cutout_keeps(cutout, sample_position(vec2u(pixel), sample)) {
         let both = u64(bitcast<u32>(depth)) << 32u | u64(id);
         let index = (u32(pixel.y) * view.size.x + u32(pixel.x)) * SAMPLES + sample;
@@ -85,8 +55,7 @@ fn edge_between(start: Corner, end: Corner) -> Edge {
     } else {
         let p = subpixel_ray(start);
         let q = subpixel_ray(end);
-        let ordered = p.x < q.x || (p.x == q.x && (p.y < q.y || (p.y == q.y && p.z < q.z)));
-        let reversed = end.snapped || (!start.snapped && !ordered);
+        let reversed = end.snapped || (!start.snapped && !comes_before(p, q));
         let anchored = start.snapped || end.snapped;
         let anchor = select(start.point, end.point, reversed);
         let first = select(select(p, q, reversed), vec3f(vec2f(anchor), 1.0), anchored);

@@ -91,6 +91,11 @@ fn fill_bias(normal: vec2i) -> i32 {
     return select(-1, 0, normal.x > 0 || (normal.x == 0 && normal.y > 0));
 }
 
+// An order on corners, for the two triangles of an edge to agree on.
+fn comes_before(p: vec3f, q: vec3f) -> bool {
+    return p.x < q.x || (p.x == q.x && (p.y < q.y || (p.y == q.y && p.z < q.z)));
+}
+
 // The three edge functions of a small triangle, measured from its first pixel's corner.
 struct SmallEdges {
     at_origin: vec3i,
@@ -123,4 +128,38 @@ fn small_coverage(edges: SmallEdges, step: vec2i) -> u32 {
 // The next pixel of a rectangle `width` across, in reading order. One loop diverges less than two.
 fn next_step(step: vec2i, width: i32) -> vec2i {
     return select(vec2i(step.x + 1, step.y), vec2i(0, step.y + 1), step.x + 1 == width);
+}
+
+// Depth across the screen.
+struct DepthPlane {
+    origin: vec2i,
+    at_origin: f32,
+    // For each subpixel.
+    slope: vec2f,
+    // Rounding must not carry a depth past the corners', which is what the culling judged by.
+    range: vec2f,
+}
+
+fn depth_plane(s: Setup) -> DepthPlane {
+    let depths = vec3f(s.a.clip.z, s.b.clip.z, s.c.clip.z) / vec3f(s.a.clip.w, s.b.clip.w, s.c.clip.w);
+    var range = vec2f(-1.0, 2.0);
+    if min(s.a.clip.w, min(s.b.clip.w, s.c.clip.w)) > 0.0 {
+        range = vec2f(min(depths.x, min(depths.y, depths.z)), max(depths.x, max(depths.y, depths.z)));
+    }
+    if s.snapped {
+        let toward_b = vec2f(edge_normal(s.c.point, s.a.point)) * (s.b.depth - s.a.depth);
+        let toward_c = vec2f(edge_normal(s.a.point, s.b.point)) * (s.c.depth - s.a.depth);
+        return DepthPlane(s.a.point, s.a.depth, (toward_b + toward_c) / s.area, range);
+    }
+    // Solves z = plane . (x, y, w) at the corners. Differences keep it precise for a huge triangle.
+    let a = s.a.clip;
+    let inverse = cofactors(mat3x3f(a.xyw, (s.b.clip - a).xyw, (s.c.clip - a).xyw));
+    let plane = inverse * vec3f(a.z, s.b.clip.z - a.z, s.c.clip.z - a.z) / dot(inverse[0], a.xyw);
+    let middle = vec2i(view.size) * (SUBPIXELS / 2);
+    return DepthPlane(middle, plane.z, vec2f(plane.x, -plane.y) / vec2f(middle), range);
+}
+
+// `point` is in subpixels.
+fn depth_at(plane: DepthPlane, point: vec2i) -> f32 {
+    return clamp(plane.at_origin + dot(plane.slope, vec2f(point - plane.origin)), plane.range.x, plane.range.y);
 }

@@ -2,13 +2,6 @@
 
 @group(0) @binding(30) var radiance: texture_storage_2d<rgba16float, write>;
 
-// The middle of the covered samples lies on the triangle, as the middle of the pixel may not.
-fn middle_of(pixel: vec2u, covered: vec4f) -> vec2f {
-    let none = vec2u(0u);
-    let offsets = mat4x2f(sample_position(none, 0u), sample_position(none, 1u), sample_position(none, 2u), sample_position(none, 3u));
-    return vec2f(pixel) + offsets * covered / dot(covered, vec4f(1.0));
-}
-
 fn shade_id(id: u32, position: vec2f) -> vec3f {
     if id == NOTHING {
         return exposed_background(sight_line_through(position));

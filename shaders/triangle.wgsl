@@ -119,3 +119,10 @@ fn sample_offset(sample: u32) -> vec2i {
 fn sample_position(pixel: vec2u, sample: u32) -> vec2f {
     return vec2f(pixel) + vec2f(sample_offset(sample)) / f32(SUBPIXELS);
 }
+
+// The middle of the covered samples lies on the triangle, as the middle of the pixel may not.
+fn middle_of(pixel: vec2u, covered: vec4f) -> vec2f {
+    let none = vec2u(0u);
+    let offsets = mat4x2f(sample_position(none, 0u), sample_position(none, 1u), sample_position(none, 2u), sample_position(none, 3u));
+    return vec2f(pixel) + offsets * covered / dot(covered, vec4f(1.0));
+}

@@ -41,6 +41,14 @@ shared! {
     MATERIAL_BLENDED = 1 << 3;
     MATERIAL_ADDITIVE = 1 << 4;
 
+    /// The pixels that one workgroup blends.
+    BLEND_TILE_WIDTH = 16;
+    BLEND_TILE_HEIGHT = 8;
+    /// Sorted clusters to a page of `blend_stack.wgsl`.
+    STACK_PAGE = 1024;
+    /// Sorted runs that one step of the sort joins.
+    MERGE_WAYS = 16;
+
     MAP_BASE_COLOR = MapKind::BaseColor as u32;
     MAP_METALLIC_ROUGHNESS = MapKind::MetallicRoughness as u32;
     MAP_NORMAL = MapKind::Normal as u32;
