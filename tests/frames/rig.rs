@@ -1,6 +1,6 @@
 //! A world, a camera and a renderer, with the checks that most tests end in.
 
-use std::{path::PathBuf, sync::LazyLock};
+use std::sync::LazyLock;
 
 use mastaba::{
     Assets, Camera, Culling, Effects, FrameStats, Gpu, Image, Material, MaterialHandle, Mesh, MeshHandle,
@@ -43,21 +43,25 @@ impl Path {
     pub const ALL: [Self; 3] = [Self::Floor, Self::Split, Self::Compute];
 
     /// Full detail, and no shadows, effects or tone map, so that pixels can be predicted.
-    pub fn renderer(self, assets: &Assets, width: u32, height: u32) -> Renderer {
-        let (gpu, raster) = match self {
-            Self::Floor => (&FLOOR, Raster::Hardware),
-            Self::Split => (&GPU, Raster::Split),
-            Self::Compute => (&GPU, Raster::Compute),
+    pub fn settings(self, width: u32, height: u32) -> Settings {
+        let raster = match self {
+            Self::Floor => Raster::Hardware,
+            Self::Split => Raster::Split,
+            Self::Compute => Raster::Compute,
         };
-        let settings = Settings {
+        Settings {
             raster,
             lod_error: 0.0,
             shadows: ShadowSettings::OFF,
             effects: Effects::NONE,
             tone_map: ToneMap::None,
             ..Settings::sized(width, height)
-        };
-        Renderer::new(gpu, assets, settings).unwrap()
+        }
+    }
+
+    pub fn renderer(self, assets: &Assets, width: u32, height: u32) -> Renderer {
+        let gpu = if self == Self::Floor { &FLOOR } else { &GPU };
+        Renderer::new(gpu, assets, self.settings(width, height)).unwrap()
     }
 }
 
@@ -92,10 +96,19 @@ pub struct Rig {
 impl Rig {
     /// The sky is black and there is no sun.
     pub fn new(path: Path, width: u32, height: u32) -> Self {
+        Self::with_renderer(|assets| path.renderer(assets, width, height))
+    }
+
+    /// The same on a device of the test's own.
+    pub fn on(gpu: &Gpu, settings: Settings) -> Self {
+        Self::with_renderer(|assets| Renderer::new(gpu, assets, settings).unwrap())
+    }
+
+    fn with_renderer(renderer: impl FnOnce(&Assets) -> Renderer) -> Self {
         let (assets, mut world) = (Assets::new(), World::new());
         let camera = world.spawn((Transform::IDENTITY, Camera::default(), Sky::uniform(Vec3::ZERO)));
         let [cube, quad] = [Mesh::cube(), Mesh::quad()].map(|mesh| assets.add_mesh(mesh).unwrap());
-        Self { renderer: path.renderer(&assets, width, height), assets, world, camera, cube, quad }
+        Self { renderer: renderer(&assets), assets, world, camera, cube, quad }
     }
 
     /// One on each path. Each names itself in the output of a test that fails.
@@ -143,14 +156,21 @@ pub fn differing_pixels(a: &Image, b: &Image, steps: u8) -> usize {
     a.pixels.iter().zip(&b.pixels).filter(differs).count()
 }
 
+/// The peak signal-to-noise ratio over red, green and blue, in decibels. Infinite for equal pictures.
+pub fn psnr(a: &Image, b: &Image) -> f64 {
+    assert_eq!((a.width, a.height), (b.width, b.height));
+    let channels = a.pixels.as_flattened().iter().zip(b.pixels.as_flattened());
+    let squares: f64 = channels.map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum();
+    10.0 * (255.0 * 255.0 * 3.0 * a.pixels.len() as f64 / squares).log10()
+}
+
 /// Saves both pictures if more than `allowed` pixels differ by more than `steps`.
 #[track_caller]
 pub fn assert_alike(a: &Image, b: &Image, steps: u8, allowed: usize) {
     let differing = differing_pixels(a, b, steps);
     if differing > allowed {
         let test = std::thread::current().name().unwrap_or("test").replace("::", "-");
-        let paths = ["a", "b"]
-            .map(|side| PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("{test}-{side}.png")));
+        let paths = ["a", "b"].map(|side| std::env::temp_dir().join(format!("mastaba-{test}-{side}.png")));
         let saved = a.save_png(&paths[0]).and(b.save_png(&paths[1]));
         panic!("{differing} pixels differ, where {allowed} may: {paths:?} ({saved:?})");
     }
