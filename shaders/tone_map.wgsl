@@ -10,6 +10,8 @@ struct Tone {
 @group(0) @binding(30) var<uniform> tone: Tone;
 @group(0) @binding(31) var radiance: texture_2d<f32>;
 @group(0) @binding(32) var picture: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(80) var glow: texture_2d<f32>;
+@group(0) @binding(81) var glow_sampler: sampler;
 
 // Khronos PBR Neutral: base colours come through unchanged, and highlights fade to white.
 fn neutral(light: vec3f) -> vec3f {
@@ -30,6 +32,17 @@ fn srgb_from_linear(color: vec3f) -> vec3f {
     return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
 }
 
+// Just under half a step either way, in Jimenez's interleaved gradient pattern. It breaks up the bands of a
+// gradient, and leaves a colour that the picture can hold as it is.
+fn dither(pixel: vec2u) -> f32 {
+    return (fract(52.9829189 * fract(dot(vec2f(pixel), vec2f(0.06711056, 0.00583715)))) - 0.5) * (0.9 / 255.0);
+}
+
+fn with_glow(color: vec3f, position: vec2f) -> vec3f {
+    let uv = position / vec2f(GLOW_PIXELS * textureDimensions(glow));
+    return color - glowing_part(color) + textureSampleLevel(glow, glow_sampler, uv, 0.0).rgb;
+}
+
 @compute @workgroup_size(16, 8)
 fn tone_map(@builtin(global_invocation_id) thread: vec3u) {
     // A frame with geometry missing is never shown. The last picture stays until it has been redrawn.
@@ -37,10 +50,14 @@ fn tone_map(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     var color = textureLoad(radiance, thread.xy, 0).rgb;
+    if BLOOM {
+        color = with_glow(color, vec2f(thread.xy) + 0.5);
+    }
     switch tone.curve {
         case TONE_NEUTRAL: { color = neutral(color); }
         case TONE_ACES: { color = aces(color); }
         default: {}
     }
-    textureStore(picture, tone.corner + thread.xy, vec4f(srgb_from_linear(saturate(color)), 1.0));
+    let shown = srgb_from_linear(saturate(color)) + select(dither(thread.xy), 0.0, tone.curve == TONE_NONE);
+    textureStore(picture, tone.corner + thread.xy, vec4f(shown, 1.0));
 }

@@ -13,7 +13,13 @@ use crate::{
 
 pub(crate) static SHADE_SHADER: Shader = Shader::new(
     "shade",
-    &[shaders::VIEW, shaders::TRIANGLE, lighting::WGSL, shadows::WGSL, wgsl!(surface samples resolve shade)],
+    &[
+        shaders::VIEW,
+        shaders::TRIANGLE,
+        lighting::WGSL,
+        shadows::WGSL,
+        wgsl!(surface samples resolve screen ambient_lookup glow mirror shade),
+    ],
 );
 
 static SHADE: Kernel = Kernel { shader: &SHADE_SHADER, entry: "shade" };
@@ -39,10 +45,11 @@ impl Shade {
 
     pub(super) fn record(&self, recorder: &mut Recorder<'_>, shading: Shading<'_>) {
         recorder.begin("shade");
+        let target = shading.camera.effects.unreflected().unwrap_or(&self.radiance);
         recorder.dispatch(
             &SHADE,
             shading.variant(),
-            &shading,
+            &[&("radiance", &target.view) as &dyn Resources, &shading],
             Workgroups::Covering(self.radiance.size, [8, 8]),
         );
     }

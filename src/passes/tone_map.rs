@@ -8,7 +8,7 @@ use crate::{
     shaders::{Shader, wgsl},
 };
 
-pub(crate) static TONE_MAP_SHADER: Shader = Shader::new("tone map", &[wgsl!(lists resolve tone_map)]);
+pub(crate) static TONE_MAP_SHADER: Shader = Shader::new("tone map", &[wgsl!(lists resolve glow tone_map)]);
 
 static TONE_MAP: Kernel = Kernel { shader: &TONE_MAP_SHADER, entry: "tone_map" };
 

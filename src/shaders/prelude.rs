@@ -83,6 +83,10 @@ shared! {
     /// Texels around the edge of a map that only the filter reaches.
     SHADOW_BORDER = 4;
 
+    /// Pixels across a texel of the bloom's finest level.
+    GLOW_PIXELS = 4;
+
+    TONE_NONE = ToneMap::None as u32;
     TONE_NEUTRAL = ToneMap::Neutral as u32;
     TONE_ACES = ToneMap::Aces as u32;
 }

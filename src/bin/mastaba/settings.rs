@@ -1,7 +1,9 @@
 //! The options that map onto [`Settings`]. A new one takes a field, a line in each method, and its names.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mastaba::{Culling, FramesInFlight, Gpu, Msaa, Raster, Settings, ToneMap, glam::UVec2, limits::MAX_SIDE};
+use mastaba::{
+    Culling, Effects, FramesInFlight, Gpu, Msaa, Raster, Settings, ToneMap, glam::UVec2, limits::MAX_SIDE,
+};
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
@@ -25,6 +27,9 @@ pub struct SettingsArgs {
     /// Whether the sun and the lamps cast shadows
     #[arg(long, action = clap::ArgAction::Set, value_parser = bool::parser(), default_value = defaults().shadows.enabled.name())]
     shadows: bool,
+    /// The effects to draw, with commas between them
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = effect_parser(), default_values = effect_names(defaults().effects))]
+    effects: Vec<String>,
     /// How light becomes screen colours; with none, an unlit surface shows exactly its base colour
     #[arg(long, value_parser = ToneMap::parser(), default_value = defaults().tone_map.name())]
     tonemap: ToneMap,
@@ -42,6 +47,9 @@ impl SettingsArgs {
         settings.lod_error = self.lod_error;
         settings.raster = self.raster;
         settings.shadows.enabled = self.shadows;
+        for (name, switch) in EFFECTS {
+            *switch(&mut settings.effects) = self.effects.iter().any(|given| given == name || given == "all");
+        }
         settings.tone_map = self.tonemap;
         settings.frames_in_flight = self.frames_in_flight;
         settings
@@ -55,6 +63,7 @@ impl SettingsArgs {
         json["raster"] = json!(self.raster.name());
         json["raster_used"] = json!(gpu.raster_for(&self.settings()).name());
         json["shadows"] = json!(self.shadows.name());
+        json["effects"] = json!(effect_names(self.settings().effects));
         json["tonemap"] = json!(self.tonemap.name());
         json["frames_in_flight"] = json!(self.frames_in_flight as u32);
     }
@@ -62,6 +71,25 @@ impl SettingsArgs {
 
 fn defaults() -> Settings {
     Settings::default()
+}
+
+type Switch = fn(&mut Effects) -> &mut bool;
+
+const EFFECTS: [(&str, Switch); 5] = [
+    ("sun-disc", |effects| &mut effects.sun_disc),
+    ("fog", |effects| &mut effects.fog),
+    ("ambient-occlusion", |effects| &mut effects.ambient_occlusion),
+    ("reflections", |effects| &mut effects.reflections),
+    ("bloom", |effects| &mut effects.bloom),
+];
+
+fn effect_parser() -> PossibleValuesParser {
+    PossibleValuesParser::new(["all", "none"].into_iter().chain(EFFECTS.map(|(name, _)| name)))
+}
+
+/// The names of those that are on.
+fn effect_names(mut effects: Effects) -> Vec<&'static str> {
+    EFFECTS.into_iter().filter(|(_, switch)| *switch(&mut effects)).map(|(name, _)| name).collect()
 }
 
 /// A setting whose values have names on the command line.
