@@ -1,6 +1,7 @@
 //! Whole frames, through the public API. These tests share one program so that they share compiled shaders.
 
 mod content;
+mod custom;
 mod effects;
 mod embedding;
 mod light;

@@ -1,0 +1,1 @@
+//! Materials with WGSL of their own.
