@@ -2,6 +2,7 @@
 
 mod blend;
 mod camera;
+mod custom;
 mod effects;
 mod engine;
 mod error;
@@ -19,6 +20,7 @@ mod shot;
 mod textures;
 mod view;
 
+pub use custom::*;
 pub use effects::Effects;
 pub use error::Error;
 pub use gpu::Gpu;

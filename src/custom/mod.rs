@@ -1,0 +1,1 @@
+//! Materials whose surface the host writes in WGSL.
