@@ -22,13 +22,21 @@ impl BitSet {
     pub fn insert(&mut self, number: u32) {
         let index = number as usize / 64;
         if index >= self.words.len() {
-            self.words.resize(index + 1, 0);
+            self.grow(index + 1);
         }
         self.words[index] |= 1 << (number % 64);
-        self.first_word = self.first_word.min(index);
+        if index < self.first_word {
+            self.first_word = index;
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        self.words.resize(words, 0);
     }
 
     /// Returns whether it was there.
+    #[inline]
     pub fn remove(&mut self, number: u32) -> bool {
         let present = self.contains(number);
         if present {
@@ -37,11 +45,13 @@ impl BitSet {
         present
     }
 
+    #[inline]
     pub fn contains(&self, number: u32) -> bool {
         self.word(number as usize / 64) >> (number % 64) & 1 == 1
     }
 
     /// The members from `64 * index` to the next multiple of 64.
+    #[inline]
     pub fn word(&self, index: usize) -> u64 {
         self.words.get(index).copied().unwrap_or(0)
     }

@@ -19,7 +19,7 @@ pub struct FramePacket {
     pub frame: u64,
     /// Instances that were added, changed or removed. A removed one is all zeros.
     pub instances: Writes<Instance>,
-    /// The groups that those instances are in, and those whose poses changed, each once.
+    /// The groups that those instances are in, and those whose extras changed, each once.
     pub changed_groups: Vec<u32>,
     /// Changed units of the extras heap: see [`Instance::extras`].
     pub extras: Writes<[f32; 4]>,
@@ -54,9 +54,10 @@ pub struct Writes<T> {
 
 impl<T> Writes<T> {
     /// Adds a record.
+    #[inline(always)]
     pub fn push(&mut self, index: u32, record: T) {
-        self.indices.push(index);
         self.records.push(record);
+        self.indices.push(index);
     }
 
     /// Empties the list and keeps its memory.
@@ -121,20 +122,25 @@ impl Instance {
 
 /// Splits a position within [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE) into [`Instance::cell`] and
 /// [`Instance::fraction`]. Halves round up, so moving by whole metres changes only the cell.
-#[inline]
+#[inline(always)]
 pub fn split_position(position: DVec3) -> ([i32; 3], [f32; 3]) {
-    let parts = position.to_array().map(split_coordinate);
-    (parts.map(|(whole, _)| whole as i32), parts.map(|(_, rest)| rest as f32))
+    let (x, y, z) =
+        (split_coordinate(position.x), split_coordinate(position.y), split_coordinate(position.z));
+    ([x.0 as i32, y.0 as i32, z.0 as i32], [x.1 as f32, y.1 as f32, z.1 as f32])
 }
 
 /// The nearest whole number to one below 2^51, and what is left. `f64::round` is a library call on x86.
-#[inline]
+#[inline(always)]
 pub(crate) fn split_coordinate(x: f64) -> (i64, f64) {
     // A sum this large has no bits left for a fraction, so the addition itself rounds.
     const SHIFT: f64 = (3u64 << 51) as f64;
     let shifted = x + SHIFT;
     let (whole, rest) = (shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64, x - (shifted - SHIFT));
-    if rest == 0.5 { (whole + 1, -0.5) } else { (whole, rest) }
+    if rest >= 0.5 {
+        std::hint::cold_path();
+        return (whole + 1, -0.5);
+    }
+    (whole, rest)
 }
 
 /// A material, with its textures resolved.

@@ -6,9 +6,41 @@ use std::sync::{
 };
 
 use hecs::Entity;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
-pub(crate) type SharedRoster = Arc<Mutex<Roster>>;
+/// Rosters are emptied and used again, never freed, so that a guard points to one without counting
+/// references. A guard of an earlier user is of an earlier epoch.
+static UNUSED: Mutex<Vec<&Mutex<Roster>>> = Mutex::new(Vec::new());
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SharedRoster(Arc<Lease>);
+
+#[derive(Debug)]
+struct Lease(&'static Mutex<Roster>);
+
+impl SharedRoster {
+    pub fn lock(&self) -> MutexGuard<'_, Roster> {
+        self.0.0.lock()
+    }
+
+    #[inline]
+    pub fn guard(&self, entity: Entity, slot: u32, epoch: u32) -> SlotGuard {
+        SlotGuard { roster: self.0.0, entity, slot, epoch }
+    }
+}
+
+impl Default for Lease {
+    fn default() -> Self {
+        Self(UNUSED.lock().pop().unwrap_or_else(|| Box::leak(Box::default())))
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        *self.0.lock() = Roster::default();
+        UNUSED.lock().push(self.0);
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Roster {
@@ -49,7 +81,7 @@ impl Roster {
 /// The private component that holds an entity's slot. hecs drops it with the entity, which is how a
 /// despawn is noticed without a search.
 pub(crate) struct SlotGuard {
-    pub roster: SharedRoster,
+    roster: &'static Mutex<Roster>,
     /// The entity that it was given to. `World::take` can carry it to another.
     pub entity: Entity,
     pub slot: u32,

@@ -174,3 +174,21 @@ fn a_matrix_splits_into_a_transform_even_if_it_mirrors_or_flattens() {
         assert!(Transform::from_affine(matrix).to_affine().abs_diff_eq(matrix, 1e-5), "{scale}");
     }
 }
+
+#[test]
+fn a_rotation_turns_evenly_between_keys_near_and_far() {
+    for (angle, sign) in [(0.01, 1.0), (0.5, -1.0), (0.9, 1.0), (0.91, -1.0), (2.5, 1.0)] {
+        let keys = vec![Quat::from_rotation_x(0.3), Quat::from_rotation_x(0.3 + angle) * sign];
+        let mut slider =
+            Slider::new(vec![clip("turn", Channel::linear(0, [0.0, 1.0], Keys::Rotation(keys)))]);
+        slider.animator().play("turn").unwrap();
+        for share in [0.2, 0.4, 0.6, 0.8] {
+            slider.x_after(0.2);
+            let rotation = slider.world.get::<&Transform>(slider.node).unwrap().rotation;
+            assert!(
+                rotation.abs_diff_eq(Quat::from_rotation_x(0.3 + angle * share), 1e-6),
+                "{angle} at {share}"
+            );
+        }
+    }
+}

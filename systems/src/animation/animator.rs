@@ -165,9 +165,10 @@ impl Animator {
             }
             self.incoming.clone_from(&rig.rest);
             track::sample(tracks, layer.time, &mut self.incoming);
+            let mix = track::Mix::new(weight);
             let mut rotations = rig.first_slots.iter().map(|first| first + ROTATION).peekable();
             for (index, (slot, &incoming)) in self.slots.iter_mut().zip(&self.incoming).enumerate() {
-                *slot = track::mix(*slot, incoming, weight, rotations.next_if_eq(&index).is_some());
+                *slot = mix.of(*slot, incoming, rotations.next_if_eq(&index).is_some());
             }
         }
         for (bone, transform) in &self.held {

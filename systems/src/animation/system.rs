@@ -2,14 +2,22 @@
 
 use std::cell::Cell;
 
-use hecs::{Component, Entity, PreparedQuery, World};
+use hecs::{Component, Entity, Or, PreparedQuery, World};
 use rayon::prelude::*;
 
 use super::{AnimationError, Animator};
-use crate::{Parent, Pose, Transform};
+use crate::{
+    Parent, Pose, Transform,
+    sync::{
+        count,
+        threads::{self, PARALLEL_FROM},
+    },
+};
 
-/// Fewer figures than this are not worth waking another thread for.
+/// The fewest entities that a thread takes at a time.
 const BATCH: usize = 32;
+/// About how many plain instances cost the sync as much as a figure costs here.
+const FIGURE_COST: usize = 32;
 
 /// Makes an entity's [`Transform`] that of a bone, relative to the bone's parent.
 ///
@@ -75,29 +83,52 @@ pub fn attach(
 
 /// Advances every [`Animator`] by `seconds`, and updates the entities that follow one.
 pub fn animate(world: &mut World, seconds: f32) {
+    let figures = count::<Or<&Animator, &Posed>>(world) as usize;
+    let followers = count::<Or<&Driven, &Attached>>(world) as usize;
+    if FIGURE_COST * figures + followers < PARALLEL_FROM {
+        advance(world, seconds, usize::MAX);
+    } else {
+        // One call wakes the threads for all the steps.
+        threads::run(|| advance(world, seconds, BATCH));
+    }
+}
+
+fn advance(world: &World, seconds: f32, batch: usize) {
     thread_local! {
         /// Kept between frames because making a view of a world allocates.
         static ANIMATORS: Cell<PreparedQuery<&'static Animator>> = Cell::default();
     }
-    for mut animators in world.archetypes().filter_map(|archetype| archetype.get::<&mut Animator>()) {
-        animators.par_iter_mut().with_min_len(BATCH).for_each(|animator| animator.step(seconds));
+    for archetype in world.archetypes() {
+        let Some(mut animators) = archetype.get::<&mut Animator>() else { continue };
+        let animators = animators.par_iter_mut().with_min_len(batch);
+        let (Some(posed), Some(mut poses)) = (archetype.get::<&Posed>(), archetype.get::<&mut Pose>()) else {
+            animators.for_each(|animator| animator.step(seconds));
+            continue;
+        };
+        // A figure's own pose is written while its bones are in the cache.
+        animators.zip(&*posed).zip(&mut *poses).for_each(|((animator, posed), pose)| {
+            animator.step(seconds);
+            if animator.moved && posed.animator.is_none() {
+                animator.write_pose(posed, pose);
+            }
+        });
     }
     let mut query = ANIMATORS.take();
     {
         let mut borrow = query.query(world);
         let animators = borrow.view();
-        update(world, |driven: &Driven, transform, _: Option<&Animator>| {
+        update(world, batch, |driven: &Driven, transform, _| {
             if let Some(animator) = animators.get(driven.animator).filter(|animator| animator.moved) {
                 animator.write_transform(driven.bone, transform);
             }
         });
-        update(world, |posed: &Posed, pose: &mut Pose, own: Option<&Animator>| {
-            let animator = posed.animator.map_or(own, |entity| animators.get(entity));
+        update(world, batch, |posed: &Posed, pose: &mut Pose, _| {
+            let animator = posed.animator.and_then(|entity| animators.get(entity));
             if let Some(animator) = animator.filter(|animator| animator.moved) {
                 animator.write_pose(posed, pose);
             }
         });
-        update(world, |attached: &Attached, transform: &mut Transform, parent: Option<&Parent>| {
+        update(world, batch, |attached: &Attached, transform: &mut Transform, parent| {
             let animator = parent.and_then(|parent| animators.get(parent.0));
             *transform = animator.and_then(|animator| attached.place(animator)).unwrap_or(*transform);
         });
@@ -105,17 +136,18 @@ pub fn animate(world: &mut World, seconds: f32) {
     ANIMATORS.set(query);
 }
 
-/// Calls `write` in parallel for each entity with a `Link` and a `Target`, and its `Extra` if it has one.
-fn update<Link: Component, Target: Component, Extra: Component>(
+/// Calls `write` for each entity with a `Link` and a `Target`, and gives it the entity's parent too.
+fn update<Link: Component, Target: Component>(
     world: &World,
-    write: impl Fn(&Link, &mut Target, Option<&Extra>) + Sync,
+    batch: usize,
+    write: impl Fn(&Link, &mut Target, Option<&Parent>) + Sync,
 ) {
     for archetype in world.archetypes() {
         let Some(links) = archetype.get::<&Link>() else { continue };
         let Some(mut targets) = archetype.get::<&mut Target>() else { continue };
-        let extras = archetype.get::<&Extra>();
-        let extras = extras.as_deref().unwrap_or_default();
-        let rows = links.par_iter().zip(&mut *targets).enumerate().with_min_len(BATCH);
-        rows.for_each(|(row, (link, target))| write(link, target, extras.get(row)));
+        let parents = archetype.get::<&Parent>();
+        let parents = parents.as_deref().unwrap_or_default();
+        let rows = links.par_iter().zip(&mut *targets).enumerate().with_min_len(batch);
+        rows.for_each(|(row, (link, target))| write(link, target, parents.get(row)));
     }
 }

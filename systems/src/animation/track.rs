@@ -20,18 +20,48 @@ pub(super) struct Track {
 pub(super) fn sample(tracks: &[Track], time: f32, slots: &mut [Vec4]) {
     for run in tracks.chunk_by(|a, b| Arc::ptr_eq(&a.times, &b.times)) {
         let span = Span::around(time, &run[0].times);
+        let mix = Mix::new(span.share);
         for track in run {
-            slots[track.slot] = track.value(span);
+            slots[track.slot] = track.value(span, &mix);
         }
     }
 }
 
-/// The value `share` of the way from `from` to `to`.
-pub(super) fn mix(from: Vec4, to: Vec4, share: f32, is_rotation: bool) -> Vec4 {
-    if is_rotation {
-        Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into()
-    } else {
-        from.lerp(to, share)
+/// A share of the way from one value to another. Many values are mixed by the same share.
+#[derive(Clone, Copy)]
+pub(super) struct Mix {
+    share: f32,
+    /// The weights of a slerp's two ends, as a power series in how far their dot product is below 1.
+    series: [Vec4; 5],
+}
+
+impl Mix {
+    /// Above this dot product the series is as exact as an `f32`. Neighbouring keys nearly always are.
+    const NEAR: f32 = 0.9;
+
+    #[inline]
+    pub fn new(share: f32) -> Self {
+        let shares = Vec4::new(1.0 - share, share, 0.0, 0.0);
+        let mut series = [shares; 5];
+        for power in 1..series.len() {
+            let n = power as f32;
+            series[power] = series[power - 1] * (n * n - shares * shares) * (n * (2.0 * n + 1.0)).recip();
+        }
+        Self { share, series }
+    }
+
+    #[inline]
+    pub fn of(&self, from: Vec4, to: Vec4, is_rotation: bool) -> Vec4 {
+        if !is_rotation {
+            return from.lerp(to, self.share);
+        }
+        let dot = from.dot(to);
+        if dot.abs() < Self::NEAR {
+            return Quat::from_vec4(from).slerp(Quat::from_vec4(to), self.share).into();
+        }
+        let ([a, b, c, d, e], gap) = (self.series, 1.0 - dot.abs());
+        let weights = a + b * gap + (c + d * gap + e * (gap * gap)) * (gap * gap);
+        from * weights.x + to * weights.y.copysign(dot)
     }
 }
 
@@ -61,10 +91,11 @@ impl Span {
 }
 
 impl Track {
-    fn value(&self, Span { key, share, seconds }: Span) -> Vec4 {
+    #[inline]
+    fn value(&self, Span { key, share, seconds }: Span, mix: &Mix) -> Vec4 {
         match self.interpolation {
             Interpolation::Linear if share > 0.0 => {
-                mix(self.values[key], self.values[key + 1], share, self.is_rotation)
+                mix.of(self.values[key], self.values[key + 1], self.is_rotation)
             }
             Interpolation::Linear | Interpolation::Step => self.values[key],
             Interpolation::CubicSpline => {

@@ -107,9 +107,13 @@ impl Ancestors {
     /// The placement of an entity.
     pub fn place(&mut self, links: &Links, link: &Link) -> Result<Placement, Problem> {
         let Some(parent) = link.parent else { return Placement::WORLD.child(&link.transform, link.hidden) };
+        self.want(links, parent).as_ref().map_err(|&problem| problem)?.child(&link.transform, link.hidden)
+    }
+
+    /// The placement of a parent, which is then kept up to date for the next frame.
+    pub fn want(&mut self, links: &Links, parent: Entity) -> &Result<Placement, Problem> {
         self.resolve(links, parent);
-        let above = self.above(links.world, parent).expect("a resolved parent is known or dead");
-        (*above.placement)?.child(&link.transform, link.hidden)
+        self.above(links.world, parent).expect("a resolved parent is known or dead").placement
     }
 
     /// The placement of a camera or a light, whose own scale means nothing; or `None` if it is hidden.

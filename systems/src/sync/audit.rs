@@ -4,6 +4,7 @@
 //! strangers, and nothing is dropped. Then the number of guards is wrong, or one of them is.
 
 use hecs::{Archetype, Entity, Or, Without, World};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::{
@@ -31,28 +32,39 @@ type AsLastSent = Or<
 /// Frees the slots whose guards are not in this world, and makes newcomers of entities with wrong guards.
 pub(super) fn audit(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut Ledger) {
     let sound = count::<&SlotGuard>(world) == ledger.slots.taken()
-        && world.archetypes().all(|archetype| is_sound(world, archetype, ledger));
+        && world.archetypes().filter(|it| it.satisfies::<AtRest>()).all(|it| seems_sound(world, it, ledger))
+        && others_are_sound(world, ledger.epoch);
     if !sound {
         reconcile(world, scratch, ledger);
     }
 }
 
-fn is_sound(world: &World, archetype: &Archetype, ledger: &Ledger) -> bool {
+/// hecs puts an arrival in the last row. Only a later removal moves it, and the samples find it then.
+fn seems_sound(world: &World, archetype: &Archetype, ledger: &Ledger) -> bool {
     let Some(guards) = archetype.get::<&SlotGuard>().filter(|guards| !guards.is_empty()) else { return true };
-    let (guards, ids, epoch) = (&*guards, archetype.ids(), ledger.epoch);
     let holds = |row: usize| {
         let guard = &guards[row];
-        guard.epoch == epoch && guard.entity.id() == ids[row] && world.contains(guard.entity)
+        guard.epoch == ledger.epoch
+            && guard.entity.id() == archetype.ids()[row]
+            && world.contains(guard.entity)
     };
-    if archetype.satisfies::<AtRest>() {
-        // hecs puts an arrival in the last row. Only a later removal moves it, and the samples find it then.
-        let stride = guards.len().div_ceil(SAMPLES);
-        let first = (ledger.frame % stride as u64) as usize;
-        holds(guards.len() - 1) && (first..guards.len()).step_by(stride).all(holds)
-    } else if guards.len() < 4 * PARALLEL_FROM {
-        (0..guards.len()).all(holds)
+    // Neighbouring rows, which share cache lines.
+    let first = (ledger.frame % guards.len().div_ceil(SAMPLES) as u64) as usize * SAMPLES;
+    holds(guards.len() - 1) && (first..guards.len()).take(SAMPLES).all(holds)
+}
+
+fn others_are_sound(world: &World, epoch: u32) -> bool {
+    type Others = Without<(Entity, &'static SlotGuard), AtRest>;
+    let mut query = world.query::<Others>();
+    let batches = Mutex::new(query.iter_batched(PARALLEL_FROM as u32 / 4));
+    let check = |_| {
+        std::iter::from_fn(|| batches.lock().next())
+            .all(|mut rows| rows.all(|(entity, guard)| guard.epoch == epoch && guard.entity == entity))
+    };
+    if count::<Others>(world) as usize >= 4 * PARALLEL_FROM {
+        threads::run(|| (0..threads::count()).into_par_iter().with_max_len(1).all(check))
     } else {
-        threads::run(|| (0..guards.len()).into_par_iter().with_min_len(PARALLEL_FROM / 4).all(holds))
+        check(0)
     }
 }
 

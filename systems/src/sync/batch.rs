@@ -19,8 +19,8 @@ const BITS_PER_AXIS: u32 = 20;
 #[derive(Default)]
 pub(super) struct Batch {
     pub newcomers: Vec<Newcomer>,
-    /// A key, and an index into `newcomers`.
-    order: Vec<(u64, u32)>,
+    /// The start of a key, and in the low bits an index into `newcomers`. Plain numbers sort fastest.
+    order: Vec<u64>,
 }
 
 pub(super) struct Newcomer {
@@ -48,7 +48,8 @@ impl Batch {
         // Under 2 m, under 16 m, and so on by eights: a building does not swell a group of doorknobs.
         let size_class = (reach as u32).checked_ilog2().map_or(0, |log| log.div_ceil(3)) as u8;
         let size_class = if in_range(position) { size_class } else { NOWHERE };
-        let point = position.to_array().map(|x| split_coordinate(x * STEPS_PER_METRE).0).into();
+        let on_grid = |x: f64| split_coordinate(x * STEPS_PER_METRE).0;
+        let point = I64Vec3::new(on_grid(position.x), on_grid(position.y), on_grid(position.z));
         self.newcomers.push(Newcomer { entity, slot: 0, size_class, point });
     }
 
@@ -58,21 +59,34 @@ impl Batch {
             self.newcomers.iter().filter(|it| it.size_class != NOWHERE).map(|it| (it.point, it.point));
         let (least, most) = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let shift = (64 - (most - least).max_element().leading_zeros()).saturating_sub(BITS_PER_AXIS);
-        self.order.extend(self.newcomers.iter().zip(0..).map(|(newcomer, index)| {
-            let [x, y, z] = ((newcomer.point.clamp(least, most) - least) >> shift).to_array().map(spread);
-            (u64::from(newcomer.size_class) << (3 * BITS_PER_AXIS) | x << 2 | z << 1 | y, index)
-        }));
+        let key = |newcomer: &Newcomer| {
+            let I64Vec3 { x, y, z } = (newcomer.point.clamp(least, most) - least) >> shift;
+            u64::from(newcomer.size_class) << (3 * BITS_PER_AXIS)
+                | spread(x) << 2
+                | spread(z) << 1
+                | spread(y)
+        };
+        let index_mask = self.newcomers.len().next_power_of_two() as u64 - 1;
+        self.order.extend(self.newcomers.iter().zip(0..).map(|(it, index)| key(it) & !index_mask | index));
 
-        let key = |&(key, index): &(u64, u32)| u128::from(key) << 64 | u128::from(index);
         if self.order.len() < PARALLEL_FROM {
-            self.order.sort_unstable_by_key(key);
+            self.order.sort_unstable();
         } else {
-            threads::run(|| self.order.par_sort_unstable_by_key(key));
+            threads::run(|| self.order.par_sort_unstable());
+        }
+        for ties in self.order.chunk_by_mut(|a, b| a ^ b <= index_mask).filter(|run| run.len() > 1) {
+            // The index has displaced as many bits of the key, which all fit above it.
+            for entry in &mut *ties {
+                let index = *entry & index_mask;
+                *entry = (key(&self.newcomers[index as usize]) & index_mask) << 32 | index;
+            }
+            ties.sort_unstable();
         }
 
         let (mut order, newcomers) = (self.order.iter(), &mut self.newcomers);
         move |slot| {
-            let newcomer = &mut newcomers[order.next().expect("a slot for each newcomer").1 as usize];
+            let newcomer =
+                &mut newcomers[(order.next().expect("a slot for each newcomer") & index_mask) as usize];
             newcomer.slot = slot;
             newcomer.entity
         }

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use super::instance::Look;
 use crate::{
     Assets, Handle, Material, MaterialHandle, MeshHandle, Texture, TextureHandle,
     assets::Shelves,
     geometry::Geometry,
-    packet::{FramePacket, Instance, MaterialUpdate},
+    packet::{FramePacket, MaterialUpdate},
 };
 
 /// What an entity without a material is drawn with. No store issues generation 0.
@@ -20,8 +21,8 @@ pub(super) struct Binding {
 }
 
 impl Binding {
-    pub fn of(instance: &Instance) -> Self {
-        Self { mesh: instance.mesh, material: instance.material }
+    pub fn of(look: &Look) -> Self {
+        Self { mesh: look.mesh.index, material: look.material.index }
     }
 }
 
@@ -118,6 +119,7 @@ impl Catalog {
     }
 
     /// Moves one instance's references.
+    #[inline]
     pub fn rebind(&mut self, from: Binding, to: Binding) {
         for (binding, step) in [(from, -1), (to, 1)] {
             if binding.mesh != 0 {

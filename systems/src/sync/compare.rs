@@ -1,15 +1,15 @@
 //! Compares one ordinary entity with what was last sent for it.
 
-use hecs::{Entity, Query, Satisfies, World};
+use hecs::{Batch, Entity, Or, Query, Satisfies, Without, World};
 
 use super::{
     Problem,
     ancestors::Ancestors,
     catalog::{Binding, Catalog, DEFAULT_MATERIAL},
     extras::{Extras, ExtrasQuery},
-    instance::{Look, describe, flags},
+    instance::{Frame, Look, Undrawn, check, flags},
     output::Output,
-    private::{Seen, SeenExtras, State},
+    private::{Packed, Seen, SeenExtras, State},
 };
 use crate::{
     Billboard, Hidden, Layers, MaterialHandle, MeshHandle, Parent, Shadows, Transform, packet::Instance,
@@ -27,7 +27,18 @@ type LookQuery = (
 
 pub(super) type RowQuery =
     (Entity, &'static mut Seen, Option<&'static Transform>, LookQuery, Option<ExtrasRow>);
+type Row<'a> = <RowQuery as Query>::Item<'a>;
 type ExtrasRow = (&'static mut SeenExtras, ExtrasQuery);
+
+/// The commonest entities, which have a transform, a mesh, a material and nothing else that is drawn.
+pub(super) type PlainQuery = Without<
+    (Entity, &'static mut Seen, &'static Transform, &'static MeshHandle, &'static MaterialHandle),
+    Or<
+        Or<Or<&'static Parent, &'static SeenExtras>, Or<&'static Layers, &'static Shadows>>,
+        Or<&'static Billboard, &'static Hidden>,
+    >,
+>;
+pub(super) type OthersQuery = Without<RowQuery, PlainQuery>;
 
 /// What must be provided before an entity can be compared. Asking for it changes nothing.
 pub(super) enum Need {
@@ -45,12 +56,38 @@ pub(super) struct Comparison<'a> {
     pub frame: u64,
 }
 
-/// What an entity's slot should hold: a record, nothing because it is hidden, or nothing for a reason.
-type Outcome = Result<Option<Instance>, Problem>;
-
 impl Comparison<'_> {
+    /// Does the same as [`rows`](Self::rows), with a short way for those that have at most moved.
+    #[inline(never)]
+    pub fn plain_rows(&self, rows: Batch<'_, PlainQuery>, output: &mut Output) {
+        let assets_remain = !self.catalog.lost_assets;
+        for (entity, seen, transform, mesh, material) in rows {
+            let look = read_look((mesh, Some(material), None, None, None, false, false));
+            if assets_remain && seen.state == State::Drawn && look == seen.look {
+                if *transform == seen.transform.get() {
+                    continue;
+                }
+                if let Some(frame) = Frame::new(transform, None) {
+                    seen.transform = Packed::new(transform);
+                    output.write(seen.slot, frame.record(&look, 0));
+                    continue;
+                }
+            }
+            self.edited_plain_row((entity, seen, transform, mesh, material), output);
+        }
+    }
+
+    #[inline(never)]
+    fn edited_plain_row(&self, row: <PlainQuery as Query>::Item<'_>, output: &mut Output) {
+        let (entity, seen, transform, mesh, material) = row;
+        let look = (mesh, Some(material), None, None, None, false, false);
+        let need = self.row((entity, seen, Some(transform), look, None), output);
+        assert!(need.is_ok(), "only parents and extras need anything");
+    }
+
     /// Compares each row, and defers those that need something.
-    pub fn rows<'r>(&self, rows: impl Iterator<Item = <RowQuery as Query>::Item<'r>>, output: &mut Output) {
+    #[inline(never)]
+    pub fn rows(&self, rows: Batch<'_, OthersQuery>, output: &mut Output) {
         for row in rows {
             let entity = row.0;
             if self.row(row, output).is_err() {
@@ -60,70 +97,94 @@ impl Comparison<'_> {
     }
 
     #[inline(always)]
-    pub fn row(&self, row: <RowQuery as Query>::Item<'_>, output: &mut Output) -> Result<(), Need> {
+    pub fn row(&self, row: Row<'_>, output: &mut Output) -> Result<(), Need> {
         let (entity, seen, transform, look, extras) = row;
-        let (transform, look) = (transform.unwrap_or(&Transform::IDENTITY), read_look(look));
+        let (transform, mut look) = (transform.unwrap_or(&Transform::IDENTITY), read_look(look));
         let above = match look.parent {
             Some(parent) => Some(self.ancestors.above(self.world, parent).ok_or(Need::Ancestor(parent))?),
             None => None,
         };
         let edited = look != seen.look || seen.state == State::Unsent;
-        let changed = edited || *transform != seen.transform || above.is_some_and(|above| above.changed);
+        let changed =
+            edited || *transform != seen.transform.get() || above.is_some_and(|above| above.changed);
         if !changed && extras.is_none() && seen.state != State::Skipped && !self.catalog.lost_assets {
             return Ok(());
         }
 
-        let was_drawn = seen.state == State::Drawn;
-        let mut outcome = describe(self.catalog, &look, transform, above.map(|above| above.placement));
-        if let (Ok(Some(instance)), Some(extras)) = (outcome, extras) {
-            outcome = self.with_extras(instance, &look, seen.slot, extras, edited || !was_drawn, output)?;
-        }
-        let (state, instance) = match outcome {
-            Ok(Some(instance)) => (State::Drawn, instance),
-            Ok(None) => (State::Hidden, Instance::default()),
-            Err(problem) => {
-                output.problems.push(entity, problem);
-                (State::Skipped, Instance::default())
-            }
+        let parent = match check(self.catalog, &look, above.map(|above| above.placement)) {
+            Ok(parent) => parent,
+            Err(why) => return leave_undrawn(entity, seen, transform, look, why, output),
         };
-        let is_drawn = state == State::Drawn;
-        let toggled = is_drawn != was_drawn || seen.state == State::Unsent;
-        if toggled || (is_drawn && changed) {
-            output.write(seen.slot, instance);
+        let Some(frame) = Frame::new(transform, parent) else {
+            return leave_undrawn(entity, seen, transform, look, Some(Problem::InvalidTransform), output);
+        };
+        let steady = !edited && seen.state == State::Drawn;
+        let (mut start, mut flags) = (0, 0);
+        if let Some(extras) = extras {
+            match self.send_extras(look.mesh, seen.slot, extras, !steady, output)? {
+                Ok(sent) => (start, flags) = sent,
+                Err(problem) => return leave_undrawn(entity, seen, transform, look, Some(problem), output),
+            }
         }
-        if toggled || edited {
-            output.rebound.push((seen.slot, Binding::of(&instance)));
+        if !steady {
+            (seen.look, seen.state) = (look, State::Drawn);
+            output.rebound.push((seen.slot, Binding::of(&look)));
         }
-        (seen.transform, seen.look, seen.state) = (*transform, look, state);
+        if changed || !steady {
+            seen.transform = Packed::new(transform);
+            look.flags |= flags;
+            output.write(seen.slot, frame.record(&look, start));
+        }
         Ok(())
     }
 
+    /// Returns where they start, and the flags that they add.
     #[inline(never)]
-    fn with_extras(
+    fn send_extras(
         &self,
-        instance: Instance,
-        look: &Look,
+        mesh: MeshHandle,
         slot: u32,
         (seen, components): <ExtrasRow as Query>::Item<'_>,
         force: bool,
         output: &mut Output,
-    ) -> Result<Outcome, Need> {
-        let mesh = self.catalog.mesh(look.mesh).expect("the instance was just described");
+    ) -> Result<Result<(u32, u32), Problem>, Need> {
+        let mesh = self.catalog.mesh(mesh).expect("the instance was just described");
         let extras = match Extras::new(components, &mesh.geometry) {
             Ok(extras) if extras.units() != seen.units => return Err(Need::Extras(extras.units())),
             Ok(extras) => extras,
             Err(problem) => return Ok(Err(problem)),
         };
         let sent = extras.send(seen, force || mesh.sent_in == self.frame, &mut output.extras);
-        Ok(sent.map(|pose_changed| {
-            if pose_changed {
+        Ok(sent.map(|changed| {
+            if changed {
                 output.touch(slot);
             }
             output.posed |= extras.is_posed();
-            let flags = instance.flags | if extras.is_posed() { Instance::POSED } else { 0 };
-            Some(Instance { flags, extras: seen.start, ..instance })
+            (seen.start, if extras.is_posed() { Instance::POSED } else { 0 })
         }))
     }
+}
+
+/// For an entity that is hidden, or has a problem.
+#[cold]
+fn leave_undrawn(
+    entity: Entity,
+    seen: &mut Seen,
+    transform: &Transform,
+    look: Look,
+    why: Undrawn,
+    output: &mut Output,
+) -> Result<(), Need> {
+    if matches!(seen.state, State::Drawn | State::Unsent) {
+        output.blank(seen.slot);
+        output.rebound.push((seen.slot, Binding::default()));
+    }
+    (seen.transform, seen.look, seen.state) = (Packed::new(transform), look, State::Hidden);
+    if let Some(problem) = why {
+        output.problems.push(entity, problem);
+        seen.state = State::Skipped;
+    }
+    Ok(())
 }
 
 #[inline(always)]

@@ -49,16 +49,16 @@ impl<'a> Extras<'a> {
         }
     }
 
-    /// Writes what differs from `seen`, or all of it if `force`. Returns whether the pose was written.
+    /// Writes what differs from `seen`, or all of it if `force`. Returns whether anything was.
     pub fn send(
         &self,
         seen: &mut SeenExtras,
         force: bool,
         writes: &mut Writes<[f32; 4]>,
     ) -> Result<bool, Problem> {
-        let pose_changed = self.is_posed()
-            && (force || seen.pose.joints != self.joints || seen.pose.weights != self.weights);
-        if pose_changed {
+        let before = writes.indices.len();
+        if self.is_posed() && (force || seen.pose.joints != self.joints || seen.pose.weights != self.weights)
+        {
             self.joints.clone_into(&mut seen.pose.joints);
             self.weights.clone_into(&mut seen.pose.weights);
             self.write_pose(&seen.pose, seen.start + PLAIN_UNITS, writes)?;
@@ -73,7 +73,7 @@ impl<'a> Extras<'a> {
                 writes.push(unit, value.to_array());
             }
         }
-        Ok(pose_changed)
+        Ok(writes.indices.len() > before)
     }
 
     fn write_pose(&self, pose: &Pose, start: u32, writes: &mut Writes<[f32; 4]>) -> Result<(), Problem> {

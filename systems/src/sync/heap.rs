@@ -21,11 +21,17 @@ struct Page {
 }
 
 impl Heap {
-    /// Frees a slot's block and returns the start of a new one, or 0 if `units` is 0.
-    pub fn resize(&mut self, slot: u32, units: u32) -> u32 {
+    /// Frees a slot's block, if it has one.
+    #[inline]
+    pub fn free(&mut self, slot: u32) {
         if let Some((page, block)) = self.blocks.get_mut(slot as usize).and_then(Option::take) {
             self.pages[page as usize].allocator.free(block);
         }
+    }
+
+    /// Frees a slot's block and returns the start of a new one, or 0 if `units` is 0.
+    pub fn resize(&mut self, slot: u32, units: u32) -> u32 {
+        self.free(slot);
         if units == 0 {
             return 0;
         }

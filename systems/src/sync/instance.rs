@@ -1,6 +1,6 @@
 //! From components to the record in a slot.
 
-use glam::{Mat3A, Vec3A};
+use glam::{DAffine3, DVec3, Mat3A, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use hecs::Entity;
 
 use super::{
@@ -37,40 +37,73 @@ pub(super) fn flags(layers: Layers, shadows: Shadows, billboard: bool, hidden: b
         | flag(hidden, HIDDEN)
 }
 
-/// An instance's record without extras, or `None` if it is hidden.
+/// Where an instance is in the world.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    basis: [f32; 9],
+    position: DVec3,
+}
+
+impl Frame {
+    /// Where `transform` puts an instance under `parent`, or `None` if that is not finite or is out of range.
+    #[inline(always)]
+    pub fn new(transform: &Transform, parent: Option<&DAffine3>) -> Option<Self> {
+        let rotation = transform.unit_rotation();
+        let (mut basis, mut position) = (basis(rotation, transform.scale), transform.translation);
+        let fits = match parent {
+            None => fits(transform.scale.into()) && rotation.is_finite(),
+            Some(parent) => {
+                let whole = Mat3A::from(parent.matrix3.as_mat3()) * Mat3A::from_cols_array(&basis);
+                (basis, position) = (whole.to_cols_array(), parent.transform_point3(position));
+                fits(whole.x_axis) & fits(whole.y_axis) & fits(whole.z_axis)
+            }
+        };
+        (fits && in_range(position)).then_some(Self { basis, position })
+    }
+
+    #[inline(always)]
+    pub fn record(&self, look: &Look, extras: u32) -> Instance {
+        let (cell, fraction) = split_position(self.position);
+        let (mesh, material) = (look.mesh.index, look.material.index);
+        Instance { basis: self.basis, cell, fraction, mesh, material, flags: look.flags, extras }
+    }
+}
+
+/// The columns of a rotation and a scale. Single precision is all that an instance needs of them.
+/// They are worked out a diagonal at a time, which suits vector registers.
 #[inline(always)]
-pub(super) fn describe(
+fn basis(rotation: Quat, scale: Vec3) -> [f32; 9] {
+    let (q, scale) = (Vec4::from(rotation), scale.extend(0.0));
+    let twice = q + q;
+    let (squares, pairs, turns) = (q * twice, q.xyxw() * twice.yzzw(), q.wwww() * twice.zxyw());
+    let main = (1.0 - (squares.yxxw() + squares.zzyw())) * scale;
+    let (below, above) = ((pairs + turns) * scale, (pairs - turns) * scale.yzxw());
+    [main.x, below.x, above.z, above.x, main.y, below.y, below.z, above.y, main.z]
+}
+
+/// False for NaN.
+#[inline(always)]
+fn fits(axis: Vec3A) -> bool {
+    axis.abs().cmple(Vec3A::splat(MAX_COORDINATE as f32)).all()
+}
+
+/// Why an instance is not drawn: a problem, or `None` if it is hidden.
+pub(super) type Undrawn = Option<Problem>;
+
+/// Checks all but an instance's own transform, and returns the matrix that this is relative to.
+#[inline(always)]
+pub(super) fn check<'a>(
     catalog: &Catalog,
     look: &Look,
-    transform: &Transform,
-    parent: Option<&Result<Placement, Problem>>,
-) -> Result<Option<Instance>, Problem> {
-    if look.flags & HIDDEN != 0 {
-        return Ok(None);
-    }
-    let (basis, position) = match parent {
-        Some(Err(problem)) => return Err(*problem),
-        Some(Ok(parent)) if parent.hidden => return Ok(None),
-        Some(Ok(parent)) => {
-            let affine = parent.child(transform, false)?.world_from_local;
-            (affine.matrix3.as_mat3().to_cols_array(), affine.translation)
-        }
-        // Most instances have no parent, and single precision is all that their basis needs.
-        None => {
-            let (rotation, scale) = (Mat3A::from_quat(transform.unit_rotation()), transform.scale);
-            let axes = [rotation.x_axis * scale.x, rotation.y_axis * scale.y, rotation.z_axis * scale.z];
-            let [x, y, z] = axes.map(|axis| axis.abs().cmple(Vec3A::splat(MAX_COORDINATE as f32)));
-            if !(x & y & z).all() || !in_range(transform.translation) {
-                return Err(Problem::InvalidTransform);
-            }
-            (Mat3A::from_cols(axes[0], axes[1], axes[2]).to_cols_array(), transform.translation)
-        }
+    parent: Option<&'a Result<Placement, Problem>>,
+) -> Result<Option<&'a DAffine3>, Undrawn> {
+    let parent = match parent {
+        _ if look.flags & HIDDEN != 0 => return Err(None),
+        Some(Err(problem)) => return Err(Some(*problem)),
+        Some(Ok(parent)) if parent.hidden => return Err(None),
+        Some(Ok(parent)) => Some(parent.of_children()?),
+        None => None,
     };
     catalog.mesh(look.mesh).ok_or(Problem::StaleMesh)?;
-    if !catalog.has_material(look.material) {
-        return Err(Problem::StaleMaterial);
-    }
-    let (cell, fraction) = split_position(position);
-    let (mesh, material) = (look.mesh.index, look.material.index);
-    Ok(Some(Instance { basis, cell, fraction, mesh, material, flags: look.flags, extras: 0 }))
+    if catalog.has_material(look.material) { Ok(parent) } else { Err(Some(Problem::StaleMaterial)) }
 }

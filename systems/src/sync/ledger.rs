@@ -16,7 +16,7 @@ use crate::{
     Assets, FrameReport,
     bits::BitSet,
     limits::MAX_INSTANCES,
-    packet::{GROUP_SLOTS, Instance},
+    packet::GROUP_SLOTS,
     roster::{SharedRoster, SlotGuard, Tenant},
 };
 
@@ -64,6 +64,7 @@ impl Ledger {
         self.bindings[slot as usize].mesh != 0
     }
 
+    #[inline]
     pub fn bind(&mut self, slot: u32, binding: Binding) {
         let before = std::mem::replace(&mut self.bindings[slot as usize], binding);
         self.catalog.rebind(before, binding);
@@ -72,8 +73,16 @@ impl Ledger {
     /// Lets go of all that a slot's record refers to.
     pub fn unbind(&mut self, slot: u32) {
         self.bind(slot, Binding::default());
-        self.heap.resize(slot, 0);
-        self.skipped_scenery.remove(&slot);
+        self.heap.free(slot);
+        self.unskip(slot);
+    }
+
+    /// Forgets the problem of the scenery in a slot.
+    #[inline]
+    pub fn unskip(&mut self, slot: u32) {
+        if !self.skipped_scenery.is_empty() {
+            self.skipped_scenery.remove(&slot);
+        }
     }
 
     /// Frees the slots of the guards that have been dropped.
@@ -117,14 +126,15 @@ impl Ledger {
         self.report.set_down(|ticket| batch.newcomers[ticket as usize].slot);
     }
 
+    #[inline]
     pub fn guard(&self, entity: Entity, slot: u32) -> SlotGuard {
-        SlotGuard { roster: self.roster.clone(), entity, slot, epoch: self.epoch }
+        self.roster.guard(entity, slot, self.epoch)
     }
 
     pub fn blank_vacated(&mut self, output: &mut Output) {
         self.vacated.drain(|slot| {
             if self.slots.is_free(slot) {
-                output.write(slot, Instance::default());
+                output.blank(slot);
             }
         });
     }

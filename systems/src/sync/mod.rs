@@ -13,6 +13,7 @@ mod compare;
 mod extras;
 mod heap;
 mod instance;
+mod lamps;
 mod ledger;
 mod lights;
 mod ordinary;
@@ -23,21 +24,22 @@ mod problem;
 mod roles;
 mod scenery;
 mod slots;
-mod threads;
+pub(crate) mod threads;
 
 use hecs::{Entity, World};
 pub(crate) use placement::lineage;
 pub use placement::{root_of, world_transform};
+pub(crate) use private::count;
 pub use problem::{Problem, SyncError};
 
 use self::{
     ancestors::{Ancestors, Links},
     batch::Batch,
+    lamps::Lamps,
     ledger::Ledger,
-    lights::Lights,
     ordinary::Ordinary,
     output::Output,
-    private::{IsInstance, count},
+    private::IsInstance,
 };
 use crate::{
     Assets, FrameReport,
@@ -55,7 +57,7 @@ pub struct WorldSync {
     ancestors: Ancestors,
     ordinary: Ordinary,
     new_scenery: Batch,
-    lights: Lights,
+    lamps: Lamps,
     output: Output,
     scratch: Vec<Entity>,
     has_read: bool,
@@ -69,7 +71,7 @@ impl WorldSync {
             ancestors: Ancestors::default(),
             ordinary: Ordinary::default(),
             new_scenery: Batch::default(),
-            lights: Lights::default(),
+            lamps: Lamps::default(),
             output: Output::default(),
             scratch: Vec::new(),
             has_read: false,
@@ -106,9 +108,12 @@ impl WorldSync {
         self.ledger.catalog.update(packet);
         self.send_instances(world, packet);
 
-        let Self { ledger, ancestors, lights, output: Output { problems, posed, .. }, .. } = self;
+        let Self { ledger, ancestors, lamps, output: Output { problems, posed, .. }, .. } = self;
         cameras::find_targets(&mut packet.cameras, &ledger.catalog, problems);
-        Links::with(world, |links| lights.gather(world, links, ancestors, packet, problems));
+        Links::with(world, |links| {
+            lights::gather(world, links, ancestors, packet, problems);
+            lamps.gather(world, links, ancestors, packet, problems);
+        });
         problems.add(ledger.skipped_scenery.len() as u32, ledger.skipped_scenery.values().copied());
         packet.totals = Totals {
             instances,

@@ -9,20 +9,22 @@ use super::{
     ancestors::{Ancestors, Links},
     batch::Batch,
     catalog::DEFAULT_MATERIAL,
-    compare::{Comparison, Need, RowQuery},
+    compare::{Comparison, Need, OthersQuery, PlainQuery, RowQuery},
     extras::PLAIN_UNITS,
     instance::Look,
     ledger::Ledger,
     output::{Output, Room},
     placement::{Link, LinkQuery},
-    private::{HasExtras, Seen, SeenExtras, State, attach, count},
+    private::{HasExtras, Packed, Seen, SeenExtras, State, attach, count},
     slots::Kind,
     threads::{self, PARALLEL_FROM},
 };
 use crate::{Handle, MeshHandle, Pose, Transform, roster::SlotGuard};
 
 /// The rows that a thread takes at a time. Their records fit in its cache until they are copied out.
-const BATCH_ROWS: u32 = 512;
+const PLAIN_ROWS: u32 = 1024;
+/// The others may have poses, and then a few thousand are a frame's whole work.
+const OTHER_ROWS: u32 = 128;
 /// About how many plain entities cost as much as one with a pose.
 const POSE_COST: usize = 32;
 
@@ -63,7 +65,8 @@ impl Ordinary {
         let look = Look { mesh: Handle::new(0, 0), material: DEFAULT_MATERIAL, parent: None, flags: 0 };
         for (newcomer, &has_extras) in self.batch.newcomers.iter().zip(&self.has_extras).rev() {
             let (entity, slot) = (newcomer.entity, newcomer.slot);
-            let seen = Seen { transform: Transform::IDENTITY, look, slot, state: State::Unsent };
+            let seen =
+                Seen { transform: Packed::new(&Transform::IDENTITY), look, slot, state: State::Unsent };
             let guard = ledger.guard(entity, slot);
             if has_extras {
                 let start = ledger.heap.resize(slot, PLAIN_UNITS);
@@ -88,7 +91,12 @@ impl Ordinary {
         if work < PARALLEL_FROM {
             output.instances.clear();
             output.extras.clear();
-            comparison.rows(world.query::<RowQuery>().iter(), output);
+            for rows in world.query::<PlainQuery>().iter_batched(PLAIN_ROWS) {
+                comparison.plain_rows(rows, output);
+            }
+            for rows in world.query::<OthersQuery>().iter_batched(OTHER_ROWS) {
+                comparison.rows(rows, output);
+            }
         } else {
             self.compare_in_parallel(&comparison, output);
         }
@@ -106,16 +114,22 @@ impl Ordinary {
 
     fn compare_in_parallel(&mut self, comparison: &Comparison, output: &mut Output) {
         self.threads.resize_with(threads::count(), Output::default);
-        let mut query = comparison.world.query::<RowQuery>();
-        let batches = Mutex::new(query.iter_batched(BATCH_ROWS));
+        let (mut plain, mut others) =
+            (comparison.world.query::<PlainQuery>(), comparison.world.query::<OthersQuery>());
+        let plain = Mutex::new(plain.iter_batched(PLAIN_ROWS));
+        let others = Mutex::new(others.iter_batched(OTHER_ROWS));
         let instances = Room::new(&mut output.instances, self.last_written.0);
         let extras = Room::new(&mut output.extras, self.last_written.1);
         threads::run(|| {
             self.threads.par_iter_mut().with_max_len(1).for_each(|own| {
-                for rows in std::iter::from_fn(|| batches.lock().next()) {
+                for rows in std::iter::from_fn(|| others.lock().next()) {
                     comparison.rows(rows, own);
                     instances.take(&mut own.instances);
                     extras.take(&mut own.extras);
+                }
+                for rows in std::iter::from_fn(|| plain.lock().next()) {
+                    comparison.plain_rows(rows, own);
+                    instances.take(&mut own.instances);
                 }
             });
         });

@@ -26,10 +26,15 @@ pub(super) struct Output {
 }
 
 impl Output {
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, slot: u32, instance: Instance) {
         self.instances.push(slot, instance);
         self.touch(slot);
+    }
+
+    /// Has a slot draw nothing.
+    pub fn blank(&mut self, slot: u32) {
+        self.write(slot, Instance::default());
     }
 
     /// Has the bounds of a slot's group worked out again.

@@ -31,13 +31,16 @@ pub(super) struct Link {
 }
 
 impl Link {
-    #[inline]
+    #[inline(always)]
     pub fn new(components: <LinkQuery as hecs::Query>::Item<'_>) -> Self {
         let (plain, scenery, still, parent, hidden, was_ordinary) = components;
         let plain = plain.filter(|_| !(was_ordinary && scenery.is_some()));
-        let scenery = scenery.or(still.map(|still| &still.0));
-        let transform = plain.or(scenery.map(|scenery| &scenery.transform));
-        Self { transform: *transform.unwrap_or(&Transform::IDENTITY), parent: parent.map(|p| p.0), hidden }
+        let transform = match (plain.or(scenery.map(|scenery| &scenery.transform)), still) {
+            (Some(transform), _) => *transform,
+            (None, Some(still)) => still.transform.get(),
+            (None, None) => Transform::IDENTITY,
+        };
+        Self { transform, parent: parent.map(|parent| parent.0), hidden }
     }
 }
 
@@ -54,12 +57,16 @@ impl Placement {
     /// The place of the entities that have no parent.
     pub const WORLD: Self = Self { world_from_local: DAffine3::IDENTITY, hidden: false, generations: 0 };
 
+    /// The matrix that children are relative to, if it may have any.
+    #[inline]
+    pub fn of_children(&self) -> Result<&DAffine3, Problem> {
+        if self.generations as usize > MAX_DEPTH { Err(Problem::TooDeep) } else { Ok(&self.world_from_local) }
+    }
+
     #[inline]
     pub fn child(&self, transform: &Transform, hidden: bool) -> Result<Self, Problem> {
-        if self.generations as usize > MAX_DEPTH {
-            return Err(Problem::TooDeep);
-        }
-        let world_from_local = self.world_from_local * transform.to_affine();
+        let (above, local) = (self.of_children()?, transform.to_affine());
+        let world_from_local = if self.generations == 0 { local } else { *above * local };
         let basis = world_from_local.matrix3;
         if ![basis.x_axis, basis.y_axis, basis.z_axis, world_from_local.translation].into_iter().all(in_range)
         {
@@ -83,7 +90,7 @@ impl Placement {
 /// False for NaN.
 #[inline]
 pub(super) fn in_range(vector: DVec3) -> bool {
-    vector.abs().cmple(DVec3::splat(MAX_COORDINATE)).all()
+    vector.x.abs() <= MAX_COORDINATE && vector.y.abs() <= MAX_COORDINATE && vector.z.abs() <= MAX_COORDINATE
 }
 
 /// `entity` and its living ancestors, nearest first. A cycle ends one step past the deepest valid chain.

@@ -1,13 +1,58 @@
 //! The components that the sync keeps on entities. A game cannot name them, so it cannot edit them.
 
-use glam::Vec4;
+use glam::{Quat, Vec4};
 use hecs::{Entity, Or, Query, With, World};
 
 use super::instance::Look;
-use crate::{MeshHandle, Pose, Scenery, Transform, UserData};
+use crate::{Layers, MaterialHandle, MeshHandle, Pose, Scenery, Shadows, Transform, UserData};
+
+/// A [`Transform`] without its padding. Comparing a large world takes as long as reading its bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(super) struct Packed {
+    translation: [f64; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+}
+
+impl Packed {
+    #[inline(always)]
+    pub fn new(Transform { translation, rotation, scale }: &Transform) -> Self {
+        Self { translation: translation.to_array(), rotation: rotation.to_array(), scale: scale.to_array() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Transform {
+        let Self { translation, rotation, scale } = *self;
+        Transform {
+            translation: translation.into(),
+            rotation: Quat::from_array(rotation),
+            scale: scale.into(),
+        }
+    }
+}
 
 /// What a [`Scenery`] is exchanged for.
-pub(super) struct Still(pub Scenery);
+pub(super) struct Still {
+    pub transform: Packed,
+    mesh: MeshHandle,
+    material: MaterialHandle,
+    layers: Layers,
+    shadows: Shadows,
+}
+
+impl Still {
+    #[inline]
+    pub fn new(&Scenery { ref transform, mesh, material, layers, shadows }: &Scenery) -> Self {
+        Self { transform: Packed::new(transform), mesh, material, layers, shadows }
+    }
+
+    #[inline]
+    pub fn get(&self) -> Scenery {
+        let &Self { ref transform, mesh, material, layers, shadows } = self;
+        Scenery { transform: transform.get(), mesh, material, layers, shadows }
+    }
+}
 
 /// On scenery that was hidden when it was last sent. Hiding or showing it then lands it in an archetype
 /// that is otherwise empty, so finding it takes no search.
@@ -18,7 +63,7 @@ pub(super) struct Parked;
 
 /// An ordinary entity as it was last sent.
 pub(super) struct Seen {
-    pub transform: Transform,
+    pub transform: Packed,
     pub look: Look,
     pub slot: u32,
     pub state: State,
@@ -48,7 +93,7 @@ pub(super) type IsInstance = Or<&'static MeshHandle, IsScenery>;
 pub(super) type HasExtras = Or<&'static crate::Tint, Or<&'static UserData, &'static Pose>>;
 
 /// How many entities match `Q`, counted by archetype.
-pub(super) fn count<Q: Query>(world: &World) -> u32 {
+pub(crate) fn count<Q: Query>(world: &World) -> u32 {
     world.archetypes().filter(|archetype| archetype.satisfies::<Q>()).map(|archetype| archetype.len()).sum()
 }
 

@@ -10,8 +10,7 @@ use super::{
     private::{HasExtras, IsInstance, IsScenery, Parked, Seen, SeenExtras, attach, count, detach, edit_each},
 };
 use crate::{
-    Billboard, Layers, MaterialHandle, MeshHandle, Parent, Scenery, Shadows, Transform, packet::Instance,
-    roster::SlotGuard,
+    Billboard, Layers, MaterialHandle, MeshHandle, Parent, Scenery, Shadows, Transform, roster::SlotGuard,
 };
 
 type IsOrdinary = Or<
@@ -61,7 +60,7 @@ pub(super) fn park(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut Le
         attach(world, entity, (Parked,));
         let slot = world.get::<&SlotGuard>(entity).expect("the entity was just found").slot;
         ledger.unbind(slot);
-        output.write(slot, Instance::default());
+        output.blank(slot);
     });
 }
 

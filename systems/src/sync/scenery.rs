@@ -1,11 +1,12 @@
 //! The instances that are visited only when they change.
 
-use hecs::{Entity, Satisfies, Without, World};
+use hecs::{Archetype, Entity, Satisfies, Without, World};
 
 use super::{
+    Problem,
     batch::Batch,
     catalog::Binding,
-    instance::{Look, describe, flags},
+    instance::{Frame, Look, check, flags},
     ledger::Ledger,
     output::Output,
     private::{Concealed, IsScenery, Still, attach, detach, edit_each},
@@ -17,13 +18,13 @@ impl Scenery {
     /// The scenery that an entity was last given, if it is still scenery.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         let entity = world.entity(entity).ok()?;
-        entity.get::<&Self>().map(|new| *new).or_else(|| entity.get::<&Still>().map(|still| still.0))
+        entity.get::<&Self>().map(|new| *new).or_else(|| entity.get::<&Still>().map(|still| still.get()))
     }
 
     /// Takes the scenery off an entity, which lives on undrawn and without a place of its own.
     pub fn remove(world: &mut World, entity: Entity) -> Option<Self> {
         let still = detach::<Still>(world, entity);
-        detach::<Self>(world, entity).or(still.map(|still| still.0))
+        detach::<Self>(world, entity).or(still.map(|still| still.get()))
     }
 }
 
@@ -32,7 +33,7 @@ pub(super) fn toggle(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut 
     let mut resend = |world: &mut World, entity, hidden| {
         // An entity with a new `Scenery` is sent when that is admitted.
         if let Ok((still, guard)) = world.query_one_mut::<Without<(&Still, &SlotGuard), &Scenery>>(entity) {
-            send(entity, guard.slot, &still.0, hidden, ledger, output);
+            send(entity, guard.slot, &still.get(), hidden, ledger, output);
         }
     };
     edit_each::<Without<(IsScenery, &Hidden), &Concealed>>(world, scratch, |world, entity| {
@@ -58,7 +59,7 @@ pub(super) fn admit(
     for (entity, scenery, still, guard) in world.query_mut::<Row>() {
         let transform = &scenery.transform;
         if let Some(guard) = guard {
-            if still.is_some_and(|still| still.0.transform.translation == transform.translation) {
+            if still.is_some_and(|still| still.transform.get().translation == transform.translation) {
                 scratch.push(entity);
                 continue;
             }
@@ -69,6 +70,11 @@ pub(super) fn admit(
     }
     ledger.assign(Kind::Scenery, batch);
 
+    // Growing by doubling would touch twice the memory. Scenery with other components does grow that way.
+    let bare = world.archetypes().find(|it| it.has::<Scenery>() && it.component_types().len() == 1);
+    if let Some(count) = bare.map(Archetype::len).filter(|&count| count > 0) {
+        world.reserve::<(Still, SlotGuard)>(count);
+    }
     output.instances.indices.reserve(batch.newcomers.len());
     output.instances.records.reserve(batch.newcomers.len());
     let placed = batch.newcomers.iter().rev().map(|newcomer| (newcomer.entity, Some(newcomer.slot)));
@@ -77,9 +83,9 @@ pub(super) fn admit(
         let (&scenery, hidden) = row.expect("the entity was just found");
         let exchanged = match new_slot {
             Some(slot) => {
-                world.exchange::<(Scenery,), _>(entity, (Still(scenery), ledger.guard(entity, slot)))
+                world.exchange::<(Scenery,), _>(entity, (Still::new(&scenery), ledger.guard(entity, slot)))
             }
-            None => world.exchange(entity, (Still(scenery),)),
+            None => world.exchange(entity, (Still::new(&scenery),)),
         };
         exchanged.expect("the entity was just found");
         let slot = new_slot.unwrap_or_else(|| world.get::<&SlotGuard>(entity).expect("it is staying").slot);
@@ -89,7 +95,8 @@ pub(super) fn admit(
 
 /// Blanks the scenery whose mesh or material has been removed, before another asset takes its index.
 pub(super) fn skip_stale(world: &mut World, ledger: &mut Ledger, output: &mut Output) {
-    for (entity, Still(scenery), guard) in world.query_mut::<(Entity, &Still, &SlotGuard)>() {
+    for (entity, still, guard) in world.query_mut::<(Entity, &Still, &SlotGuard)>() {
+        let scenery = &still.get();
         let stale =
             ledger.catalog.mesh(scenery.mesh).is_none() || !ledger.catalog.has_material(scenery.material);
         if stale && guard.epoch == ledger.epoch && ledger.is_drawn(guard.slot) {
@@ -98,6 +105,7 @@ pub(super) fn skip_stale(world: &mut World, ledger: &mut Ledger, output: &mut Ou
     }
 }
 
+#[inline(always)]
 fn send(
     entity: Entity,
     slot: u32,
@@ -108,12 +116,18 @@ fn send(
 ) {
     let flags = flags(scenery.layers, scenery.shadows, false, hidden);
     let look = Look { mesh: scenery.mesh, material: scenery.material, parent: None, flags };
-    let outcome = describe(&ledger.catalog, &look, &scenery.transform, None);
-    match outcome {
-        Ok(_) => ledger.skipped_scenery.remove(&slot),
-        Err(problem) => ledger.skipped_scenery.insert(slot, (entity, problem)),
+    let why = match check(&ledger.catalog, &look, None) {
+        Err(why) => why,
+        Ok(_) => match Frame::new(&scenery.transform, None) {
+            None => Some(Problem::InvalidTransform),
+            Some(frame) => {
+                output.write(slot, frame.record(&look, 0));
+                ledger.unskip(slot);
+                return ledger.bind(slot, Binding::of(&look));
+            }
+        },
     };
-    let instance = outcome.ok().flatten().unwrap_or_default();
-    ledger.bind(slot, Binding::of(&instance));
-    output.write(slot, instance);
+    output.blank(slot);
+    ledger.unbind(slot);
+    ledger.skipped_scenery.extend(why.map(|problem| (slot, (entity, problem))));
 }

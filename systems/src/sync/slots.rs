@@ -46,6 +46,7 @@ impl Slots {
         self.pools.iter().map(|pool| pool.taken).sum()
     }
 
+    #[inline]
     pub fn is_free(&self, slot: u32) -> bool {
         self.groups[(slot / GROUP_SLOTS) as usize].free >> (slot % GROUP_SLOTS) & 1 == 1
     }
@@ -68,6 +69,7 @@ impl Slots {
         }
     }
 
+    #[inline]
     pub fn free(&mut self, slot: u32) {
         let index = slot / GROUP_SLOTS;
         let group = &mut self.groups[index as usize];

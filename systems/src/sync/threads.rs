@@ -5,7 +5,7 @@ use std::{num::NonZero, sync::LazyLock};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// With fewer entities than this, waking the threads costs more than it saves.
-pub(super) const PARALLEL_FROM: usize = 1 << 14;
+pub(crate) const PARALLEL_FROM: usize = 1 << 14;
 
 /// Memory is the bottleneck well before this many.
 const MOST_THREADS: usize = 16;
@@ -17,7 +17,7 @@ static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
 });
 
 /// Runs `work`, whose parallel iterators then use these threads.
-pub(super) fn run<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+pub(crate) fn run<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     POOL.install(work)
 }
 

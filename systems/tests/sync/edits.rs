@@ -1,4 +1,4 @@
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, IVec3, Mat3, Quat, Vec3, Vec4};
 
 use super::*;
 
@@ -27,7 +27,8 @@ fn edit(game: &mut Game, stash: &mut World, meshes: &mut [MeshHandle], rng: &mut
     let (scenery, world) = (Scenery { mesh: *mesh, ..game.scenery(x) }, &mut game.world);
     match rng.u8(..21) {
         0..3 => _ = world.spawn((scenery,)),
-        3..5 => _ = world.spawn((at(x), *mesh)),
+        3 => _ = world.spawn((at(x), *mesh)),
+        4 => _ = world.spawn((at(x), *mesh, scenery.material)),
         5 => _ = world.despawn(entity),
         6 => _ = world.insert_one(entity, scenery),
         7 => _ = world.insert_one(entity, at(x)),
@@ -191,4 +192,111 @@ fn materials_follow_their_textures_and_foreign_handles_are_stale() {
     game.frame();
     assert_eq!(game.packet.materials[0].1.textures, [0]);
     assert_eq!(game.sync.problems(), [(stranger, Problem::StaleMesh)]);
+}
+
+#[test]
+fn a_record_holds_the_world_transform_whatever_kind_of_instance_it_is() {
+    let (mut game, mut rng) = (Game::new(), fastrand::Rng::with_seed(2));
+    let mut random = || {
+        let mut three = || Vec3::from([(); 3].map(|()| rng.f32() * 4.0 - 2.0));
+        // Not a unit quaternion.
+        Transform::at(three() * 50.0).with_rotation(Quat::from_vec4(three().extend(0.7))).with_scale(three())
+    };
+    for kind in (0..4).cycle().take(40) {
+        let parent = game.world.spawn((random(),));
+        let entity = match kind {
+            0 => game.world.spawn((Scenery::new(random(), game.cube, game.white),)),
+            1 => game.world.spawn((random(), game.cube, game.white)),
+            2 => game.world.spawn((random(), game.cube, Tint(Vec4::ONE))),
+            _ => game.world.spawn((random(), game.cube, Parent(parent))),
+        };
+        for _ in 0..2 {
+            game.frame();
+            let (record, matrix) =
+                (game.slots.values().next().unwrap(), world_transform(&game.world, entity).unwrap());
+            let position = IVec3::from(record.cell).as_dvec3() + Vec3::from(record.fraction).as_dvec3();
+            assert!(Mat3::from_cols_array(&record.basis).abs_diff_eq(matrix.matrix3.as_mat3(), 1e-5));
+            assert!(position.abs_diff_eq(matrix.translation, 1e-6));
+            game.world
+                .query_mut::<&mut Transform>()
+                .with::<&MeshHandle>()
+                .into_iter()
+                .for_each(|it| *it = random());
+        }
+        game.world.despawn(entity).unwrap();
+    }
+}
+
+#[test]
+fn a_drawn_instance_is_skipped_while_any_part_of_its_transform_is_invalid() {
+    let mut game = Game::new();
+    let entity = game.world.spawn((at(1.0), game.cube, game.white));
+    let rotated = |xyzw| at(1.0).with_rotation(Quat::from_vec4(xyzw));
+    let scaled = |z| at(1.0).with_scale([1.0, 1.0, z]);
+    for bad in [at(f64::NAN), at(2e9), rotated(Vec4::ZERO), rotated(Vec4::NAN), scaled(f32::NAN), scaled(2e9)]
+    {
+        game.world.insert_one(entity, at(1.0)).unwrap();
+        game.frame();
+        assert_eq!(game.drawn(), [(1, 1)]);
+        game.world.insert_one(entity, bad).unwrap();
+        game.frame();
+        assert_eq!(
+            (game.drawn(), game.sync.problems()),
+            (vec![], &[(entity, Problem::InvalidTransform)][..])
+        );
+    }
+}
+
+#[test]
+fn a_world_that_outlives_its_sync_does_not_disturb_a_later_one() {
+    let mut earlier = Game::new();
+    earlier.world.spawn((earlier.cube,));
+    earlier.frame();
+    drop(earlier.sync);
+    let mut game = Game::new();
+    game.world.spawn((game.cube,));
+    game.frame();
+    earlier.world.clear();
+    assert_eq!((game.frame(), game.drawn()), (0, vec![(0, 1)]));
+}
+
+#[test]
+fn a_far_outlier_does_not_scatter_the_neighbours() {
+    let mut game = Game::new();
+    game.world
+        .spawn_batch((0..4096).map(|i| (Scenery::new(at(f64::from(i * 37 % 4096)), game.cube, game.white),)));
+    game.world.spawn((game.scenery(500_000.0),));
+    game.frame();
+    assert!(game.slots.values().map(|instance| instance.cell[0]).is_sorted());
+}
+
+#[test]
+fn each_edit_to_one_of_many_lamps_shows() {
+    let mut game = Game::new();
+    let lamps = [0.0, 1.0, 2.0].map(|x| game.world.spawn((Lamp::point(1.0, 9.0), at(x))));
+    let shining = |game: &mut Game| {
+        game.frame();
+        let mut xs: Vec<_> = game.packet.lamps.iter().map(|lamp| lamp.position.x as i32).collect();
+        xs.sort();
+        (game.packet.lamps_changed.then_some(xs), game.packet.totals.skipped)
+    };
+    assert_eq!(shining(&mut game), (Some(vec![0, 1, 2]), 0));
+    game.world.insert_one(lamps[1], at(7.0)).unwrap();
+    assert_eq!(shining(&mut game), (Some(vec![0, 2, 7]), 0));
+    game.world.despawn(lamps[2]).unwrap();
+    assert_eq!(shining(&mut game), (Some(vec![0, 7]), 0));
+    game.world.get::<&mut Lamp>(lamps[1]).unwrap().range = -1.0;
+    assert_eq!(shining(&mut game), (Some(vec![0]), 1));
+    assert_eq!(shining(&mut game), (None, 1));
+    game.world.despawn(lamps[1]).unwrap();
+    assert_eq!(shining(&mut game), (None, 0));
+}
+
+#[test]
+fn a_new_tint_names_its_group_as_changed() {
+    let mut game = Game::new();
+    let entity = game.world.spawn((game.cube, Tint(Vec4::ONE)));
+    game.frame();
+    game.world.insert_one(entity, Tint(Vec4::splat(3.0))).unwrap();
+    assert_eq!((game.frame(), game.drawn(), &game.packet.changed_groups[..]), (0, vec![(0, 3)], &[0][..]));
 }
