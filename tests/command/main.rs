@@ -3,5 +3,6 @@
 mod bad_input;
 mod bench;
 mod describe;
+mod environment;
 mod folder;
 mod render;

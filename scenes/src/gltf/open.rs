@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{DAffine3, Vec3};
 use hecs::{Entity, World};
 use mastaba_systems::{
-    Assets, Camera, Scenery, Transform,
+    Assets, Camera, Scenery, Sky, Transform,
     animation::{Animator, animate},
 };
 
@@ -16,7 +16,7 @@ use crate::{Scene, instances::without_shear};
 ///
 /// The first animation plays, and whatever it does not move becomes [`Scenery`]. The first camera is used;
 /// without one, the scene is framed. A file without lights gets a sun, and one whose lights are very dim or
-/// very bright gets an exposure and a sky to suit them.
+/// very bright gets an exposure and a sky to suit them. There is no fog.
 pub fn open(path: impl AsRef<Path>, assets: &Assets) -> Result<(Scene, Model), ImportError> {
     open_with(path, assets, Options::default())
 }
@@ -41,6 +41,8 @@ pub fn open_with(
     });
     scene.seek(0.0);
     let exposure = staging::light(&mut scene.world, assets);
+    // A file's unit may be anything, so no density of fog would suit them all.
+    scene.world.spawn((Sky { intensity: exposure.recip(), fog: 0.0, ..Sky::default() },));
     let camera = Camera { projection, exposure, ..Camera::default() };
     scene.world.insert_one(eye, camera).expect("the camera's entity was just spawned");
     Ok((scene, model))

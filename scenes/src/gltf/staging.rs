@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DAffine3, DVec3, Vec3};
 use hecs::{Entity, World};
-use mastaba_systems::{Assets, Lamp, Projection, Sky, Sun, Transform};
+use mastaba_systems::{Assets, Lamp, Projection, Sun, Transform};
 
 use crate::{
     Bounds, Scene,
@@ -51,7 +51,7 @@ pub fn frame(
     (transform, Projection::Perspective { vertical_fov: VERTICAL_FOV, near: (radius / 1000.0) as f32 })
 }
 
-/// Adds a sun if there is no light, and a sky to match unusual light. Returns the exposure.
+/// Adds a sun if there is no light. Returns the exposure that suits the light.
 pub fn light(world: &mut World, assets: &Assets) -> f32 {
     let (suns, lamps) = (shown::<Sun>(world), shown::<Lamp>(world));
     if suns.is_empty() && lamps.is_empty() {
@@ -65,11 +65,7 @@ pub fn light(world: &mut World, assets: &Assets) -> f32 {
         suns.iter().map(|(_, sun, _)| sun.illuminance * sun.color.max_element()).fold(0.0, f32::max);
     let lux = sunlight.max(typical_lamplight(world, assets, &lamps));
     let brightness = lux / Sun::default().illuminance;
-    if ORDINARY_LUX.contains(&lux) || !brightness.is_normal() {
-        return 1.0;
-    }
-    world.spawn((Sky { intensity: brightness, ..Sky::default() },));
-    brightness.recip()
+    if ORDINARY_LUX.contains(&lux) || !brightness.is_normal() { 1.0 } else { brightness.recip() }
 }
 
 /// The upper quartile of the lux where the lamps reach, so that one hot spot does not darken the picture.

@@ -1,21 +1,37 @@
 //! Turns the SCENE argument into a world, and starts a renderer for it.
 
-use std::{path::PathBuf, thread};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    thread,
+};
 
 use anyhow::{Context, Result, ensure};
-use mastaba::{Assets, Gpu, Renderer, Settings, glam::DVec3};
+use mastaba::{
+    Assets, Camera, Environment, Gpu, Renderer, Settings, ShadowSettings, Sky, Sun,
+    glam::DVec3,
+    hecs::{Entity, World},
+    world_transform,
+};
 use mastaba_scenes::{
-    Scene,
+    Bounds, Scene,
     gltf::{self, Model},
-    reference,
+    image, reference,
 };
 
 use crate::console;
+
+/// A shadow distance of this many times the way to a model's far side leaves room to back away from it, and
+/// puts it in the second coarsest cascade, which is then as fine as the coarsest could be.
+const SHADOW_ROOM: f64 = 4.5;
 
 #[derive(clap::Args)]
 pub struct SceneArgs {
     #[arg(help = format!("A .gltf or .glb file, or a reference scene: {}", reference::NAMES.join(", ")))]
     scene: PathBuf,
+    /// A Radiance panorama that takes the place of the sky, and of the sun that a file without lights is lent
+    #[arg(long, value_name = "FILE.hdr")]
+    environment: Option<PathBuf>,
     /// The same seed gives the same scene [default: 1]
     #[arg(long, help_heading = "Reference scenes")]
     seed: Option<u64>,
@@ -30,6 +46,19 @@ pub struct SceneArgs {
 impl SceneArgs {
     /// Builds the scene, or reads it and its model from a file. Its assets go on building in the background.
     pub fn load(&self, assets: &Assets) -> Result<(Scene, Option<Model>)> {
+        let environment = self.environment.as_deref().map(read_environment).transpose()?;
+        let (mut scene, model) = self.open(assets)?;
+        if let Some(environment) = environment {
+            surround(&mut scene.world, environment);
+            if model.as_ref().is_some_and(|model| model.info().lights == 0) {
+                let lent = scene.world.query_mut::<Entity>().with::<&Sun>().into_iter().next();
+                lent.map(|sun| scene.world.despawn(sun)).transpose()?;
+            }
+        }
+        Ok((scene, model))
+    }
+
+    fn open(&self, assets: &Assets) -> Result<(Scene, Option<Model>)> {
         let spinner = console::spinner("Loading");
         if let Some(name) = self.reference_name() {
             return Ok((reference::build(name, assets, self.reference_options())?, None));
@@ -49,11 +78,15 @@ impl SceneArgs {
     /// Loads the scene while the GPU opens. The renderer's first frame will have every asset.
     pub fn start(&self, settings: Settings) -> Result<(Scene, Renderer)> {
         let assets = Assets::new();
-        let (scene, renderer) = thread::scope(|scope| {
+        let (loaded, renderer) = thread::scope(|scope| {
             let renderer = scope.spawn(|| Renderer::new(&Gpu::new()?, &assets, settings));
-            (self.load(&assets).map(|(scene, _)| scene), renderer.join())
+            (self.load(&assets), renderer.join())
         });
-        let (scene, mut renderer) = (scene?, renderer.ok().context("the graphics driver failed to start")??);
+        let (scene, model) = loaded?;
+        let mut renderer = renderer.ok().context("the graphics driver failed to start")??;
+        if let Some(distance) = model.and_then(|model| shadow_distance(&scene.world, model.info().bounds?)) {
+            renderer.settings.shadows.distance = distance;
+        }
         let _spinner = console::spinner("Building meshes and textures");
         renderer.wait_for_assets();
         Ok((scene, renderer))
@@ -63,6 +96,7 @@ impl SceneArgs {
     pub fn describe(&self) -> String {
         let words = [
             Some(self.scene.display().to_string()),
+            self.environment.as_ref().map(|path| format!("--environment {}", path.display())),
             self.seed.map(|seed| format!("--seed {seed}")),
             self.scale.map(|scale| format!("--scale {scale}")),
             self.origin.map(|at| format!("--origin {},{},{}", at.x, at.y, at.z)),
@@ -84,6 +118,29 @@ impl SceneArgs {
         let is_bare = |word: &str| !word.contains(['.', '/', '\\']) && !self.scene.is_file();
         self.scene.to_str().filter(|word| reference::NAMES.contains(word) || is_bare(word))
     }
+}
+
+fn read_environment(path: &Path) -> Result<Environment> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    image::decode_environment(&bytes).with_context(|| path.display().to_string())
+}
+
+/// A sky that is there keeps its intensity, which suits the scene's exposure, and its fog.
+fn surround(world: &mut World, environment: Environment) {
+    match world.query_mut::<&mut Sky>().into_iter().next() {
+        Some(sky) => sky.environment = Some(environment),
+        None => _ = world.spawn((Sky { environment: Some(environment), ..Sky::default() },)),
+    }
+}
+
+/// Fits the shadows to a file of any size. A camera that stands among its things gets no more than the default,
+/// so that those nearby stay sharp.
+fn shadow_distance(world: &World, bounds: Bounds) -> Option<f32> {
+    let camera = world.query::<Entity>().with::<&Camera>().iter().next()?;
+    let to_middle = world_transform(world, camera)?.translation.distance(bounds.center());
+    let radius = bounds.max.distance(bounds.center());
+    let most = if to_middle < radius { ShadowSettings::default().distance } else { 1e7 };
+    Some(((SHADOW_ROOM * (to_middle + radius)) as f32).clamp(1e-6, most))
 }
 
 /// When frame `frame` of `frames` is, along the scene's path.
