@@ -1,15 +1,6 @@
 // Maps a view's light to what a screen can show, and writes it into its viewport as sRGB.
 
-// Rust twin: `passes::ToneUniform`.
-struct Tone {
-    corner: vec2u,
-    curve: u32,
-    unused: u32,
-}
-
-@group(0) @binding(30) var<uniform> tone: Tone;
 @group(0) @binding(31) var radiance: texture_2d<f32>;
-@group(0) @binding(32) var picture: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(80) var glow: texture_2d<f32>;
 @group(0) @binding(81) var glow_sampler: sampler;
 
@@ -28,10 +19,6 @@ fn aces(light: vec3f) -> vec3f {
     return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14);
 }
 
-fn srgb_from_linear(color: vec3f) -> vec3f {
-    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
-}
-
 // Just under half a step either way, in Jimenez's interleaved gradient pattern. It breaks up the bands of a
 // gradient, and leaves a colour that the picture can hold as it is.
 fn dither(pixel: vec2u) -> f32 {
@@ -43,21 +30,42 @@ fn with_glow(color: vec3f, position: vec2f) -> vec3f {
     return color - glowing_part(color) + textureSampleLevel(glow, glow_sampler, uv, 0.0).rgb;
 }
 
-@compute @workgroup_size(16, 8)
-fn tone_map(@builtin(global_invocation_id) thread: vec3u) {
-    // A frame with geometry missing is never shown. The last picture stays until it has been redrawn.
-    if any(thread.xy >= textureDimensions(radiance)) || atomicLoad(&counters.overflowed) != 0u {
-        return;
-    }
-    var color = textureLoad(radiance, thread.xy, 0).rgb;
+// A pixel of the view as a linear colour that the screen can show.
+fn toned(pixel: vec2u) -> vec3f {
+    var color = textureLoad(radiance, pixel, 0).rgb;
     if BLOOM {
-        color = with_glow(color, vec2f(thread.xy) + 0.5);
+        color = with_glow(color, vec2f(pixel) + 0.5);
     }
-    switch tone.curve {
+    switch viewport.curve {
         case TONE_NEUTRAL: { color = neutral(color); }
         case TONE_ACES: { color = aces(color); }
         default: {}
     }
-    let shown = srgb_from_linear(saturate(color)) + select(dither(thread.xy), 0.0, tone.curve == TONE_NONE);
-    textureStore(picture, tone.corner + thread.xy, vec4f(shown, 1.0));
+    return saturate(color);
+}
+
+fn show(pixel: vec2u, color: vec3f) {
+    paint(pixel, srgb_from_linear(color) + select(dither(pixel), 0.0, viewport.curve == TONE_NONE));
+}
+
+@compute @workgroup_size(16, 8)
+fn tone_map(@builtin(global_invocation_id) thread: vec3u) {
+    if may_paint(thread.xy) {
+        show(thread.xy, toned(thread.xy));
+    }
+}
+
+// Bilinear, and after the curve, so that a bright pixel does not swamp its neighbours.
+@compute @workgroup_size(16, 8)
+fn tone_map_scaled(@builtin(global_invocation_id) thread: vec3u) {
+    if may_paint(thread.xy) {
+        let size = textureDimensions(radiance);
+        let place = max((vec2f(thread.xy) + 0.5) * vec2f(size) / vec2f(viewport.size) - 0.5, vec2f(0.0));
+        let low = vec2u(place);
+        let high = min(low + 1u, size - 1u);
+        let share = fract(place);
+        let above = mix(toned(low), toned(vec2u(high.x, low.y)), share.x);
+        let below = mix(toned(vec2u(low.x, high.y)), toned(high), share.x);
+        show(thread.xy, mix(above, below, share.y));
+    }
 }

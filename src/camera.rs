@@ -9,7 +9,7 @@ use crate::{
     effects::ScreenEffects,
     gpu::{Recorder, Resources},
     lighting::CameraLight,
-    passes::{Shade, ToneMapping},
+    passes::{Answering, Debugging, HostScene, Lines, Shade, ToneMapping},
     scene::Scene,
     shaders::Variant,
     shadows::Shadows,
@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
                 rotation: camera.rotation,
                 projection: camera.camera.projection,
             },
-            size: area.size,
+            size: if camera.target == 0 { settings.scaled(area.size) } else { area.size },
             msaa: settings.msaa,
             culling: settings.culling,
             raster: settings.raster,
@@ -70,6 +70,8 @@ impl<'a> Context<'a> {
 
 pub(crate) struct CameraView {
     pub entity: Entity,
+    /// A texture's index, or 0 for the renderer's target.
+    pub target: u32,
     pub area: Area,
     pub view: View,
     pub shadows: Shadows,
@@ -77,7 +79,11 @@ pub(crate) struct CameraView {
     pub effects: ScreenEffects,
     pub shade: Shade,
     pub blend: Blend,
+    pub host_scene: HostScene,
     pub tone_mapping: ToneMapping,
+    pub debugging: Debugging,
+    pub lines: Lines,
+    pub answering: Answering,
 }
 
 impl CameraView {
@@ -85,6 +91,7 @@ impl CameraView {
         let (gpu, memory) = (recorder.gpu, recorder.memory);
         Self {
             entity: context.camera.entity,
+            target: context.camera.target,
             area: context.area,
             view: View::new(gpu, memory, context.scene, context.request),
             shadows: Shadows::new(memory),
@@ -92,25 +99,42 @@ impl CameraView {
             effects: ScreenEffects::new(gpu, memory),
             shade: Shade::new(memory, context.request.size),
             blend: Blend::new(memory),
+            host_scene: HostScene::default(),
             tone_mapping: ToneMapping::new(memory),
+            debugging: Debugging::default(),
+            lines: Lines::new(memory),
+            answering: Answering::new(memory),
         }
     }
 
     /// Follows a change of size or settings, and writes this frame's constants.
     pub fn prepare(&mut self, recorder: &mut Recorder<'_>, lists: &mut Lists, context: &Context<'_>) {
-        self.area = context.area;
+        (self.target, self.area) = (context.camera.target, context.area);
         self.view.prepare(recorder, context.scene, lists, context.request);
         self.shadows.prepare(recorder, lists, context);
+        self.debugging.prepare(recorder, lists, context);
         self.light.prepare(recorder, context);
         self.effects.prepare(recorder, context, &self.view);
         self.shade.prepare(recorder, context);
         self.blend.prepare(recorder, lists, context);
+        self.host_scene.prepare(recorder, context);
         self.tone_mapping.prepare(recorder, context);
+        self.lines.prepare(recorder, context, self.debugging.outline());
+        self.answering.prepare(recorder, context);
+    }
+
+    /// The views that are drawn for it and have no report, but share the lists.
+    pub fn side_views(&self) -> impl Iterator<Item = &View> {
+        self.shadows.drawn_views().chain(&self.debugging.frozen)
     }
 
     /// Pyramids keep their own count of their memory.
     pub fn pyramid_bytes(&self) -> u64 {
-        self.view.pyramid.memory_bytes() + self.shadows.pyramid_bytes() + self.effects.pyramid_bytes()
+        let frozen = self.debugging.frozen.as_ref().map_or(0, |view| view.pyramid.memory_bytes());
+        frozen
+            + self.view.pyramid.memory_bytes()
+            + self.shadows.pyramid_bytes()
+            + self.effects.pyramid_bytes()
     }
 }
 
@@ -131,8 +155,14 @@ impl Shading<'_> {
 impl Resources for Shading<'_> {
     fn resource(&self, name: &str) -> Option<wgpu::BindingResource<'_>> {
         let camera = self.camera;
-        let owners: [&dyn Resources; 5] =
-            [&self.stage, &camera.shade, &camera.light, &camera.shadows, &camera.effects];
+        let owners: [&dyn Resources; 6] = [
+            &self.stage,
+            &camera.shade,
+            &camera.light,
+            &camera.shadows,
+            &camera.effects,
+            &camera.tone_mapping,
+        ];
         owners.into_iter().find_map(|owner| owner.resource(name))
     }
 }

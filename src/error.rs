@@ -42,6 +42,14 @@ pub enum Error {
         /// The most that it can hold.
         limit: u32,
     },
+    /// A window cannot be drawn to. Each later frame tries again.
+    #[error("cannot draw to the window: {0}")]
+    Window(String),
+    /// The host dropped or held back an encoder that an inline renderer had recorded into.
+    #[error(
+        "a frame was recorded into an encoder that was not submitted, so its changes never reached the GPU"
+    )]
+    FrameNotSubmitted,
     /// The device is gone: it was reset, removed or destroyed.
     #[error("the GPU device was lost")]
     DeviceLost,
@@ -51,14 +59,21 @@ pub enum Error {
     /// wgpu refused the renderer's work.
     #[error("the GPU refused a frame: {0}")]
     Rejected(String),
-    /// Code on the render thread panicked.
-    #[error("the render thread panicked: {0}")]
+    /// A hook, or other code that records frames, panicked.
+    #[error("drawing a frame panicked: {0}")]
     Panicked(String),
 }
 
 impl Error {
     /// Whether the renderer has stopped, so that every later call returns this error again.
     pub fn is_fatal(&self) -> bool {
-        matches!(self, Self::DeviceLost | Self::OutOfMemory | Self::Rejected(_) | Self::Panicked(_))
+        matches!(
+            self,
+            Self::FrameNotSubmitted
+                | Self::DeviceLost
+                | Self::OutOfMemory
+                | Self::Rejected(_)
+                | Self::Panicked(_)
+        )
     }
 }

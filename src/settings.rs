@@ -1,12 +1,14 @@
 use glam::UVec2;
 
-use crate::{Effects, ShadowSettings};
+use crate::{Effects, Error, Gpu, ShadowSettings};
 
 /// How frames are drawn. Any of it may change between any two frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// The target in pixels. While a side is 0, changes are taken in and nothing is drawn.
     pub size: UVec2,
+    /// Cameras draw at this multiple of the target's size, from 0.25 to 2, and are resampled to it.
+    pub render_scale: f32,
     /// Samples in a pixel.
     pub msaa: Msaa,
     /// What may be left undrawn. It never changes the picture.
@@ -23,6 +25,10 @@ pub struct Settings {
     pub tone_map: ToneMap,
     /// How many frames the GPU may be working on.
     pub frames_in_flight: FramesInFlight,
+    /// How a window's pictures meet the screen. One that the window lacks gives way to the nearest it has.
+    pub present_mode: wgpu::PresentMode,
+    /// What to show in place of the lit scene.
+    pub debug: DebugView,
 }
 
 impl Settings {
@@ -30,12 +36,29 @@ impl Settings {
     pub fn sized(width: u32, height: u32) -> Self {
         Self { size: UVec2::new(width, height), ..Self::default() }
     }
+
+    /// The size at which a camera that fills the target draws.
+    pub fn render_size(&self) -> UVec2 {
+        self.scaled(self.size)
+    }
+
+    pub(crate) fn scaled(&self, size: UVec2) -> UVec2 {
+        (size.as_dvec2() * f64::from(self.render_scale)).round().as_uvec2().max(size.min(UVec2::ONE))
+    }
+
+    pub(crate) fn check(&self, gpu: &Gpu) -> Result<(), Error> {
+        if !(0.25..=2.0).contains(&self.render_scale) {
+            return Err(Error::InvalidSetting("the render scale must be from 0.25 to 2"));
+        }
+        gpu.check(&Self { size: self.size.max(self.render_size()), ..*self })
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             size: UVec2::new(1280, 720),
+            render_scale: 1.0,
             msaa: Msaa::default(),
             culling: Culling::default(),
             lod_error: 0.75,
@@ -44,6 +67,8 @@ impl Default for Settings {
             effects: Effects::default(),
             tone_map: ToneMap::default(),
             frames_in_flight: FramesInFlight::default(),
+            present_mode: wgpu::PresentMode::AutoVsync,
+            debug: DebugView::default(),
         }
     }
 }
@@ -104,4 +129,25 @@ pub enum FramesInFlight {
     /// The most frames a second.
     #[default]
     Two = 2,
+}
+
+/// What to show in place of the lit scene. Only opaque and cut-out surfaces appear.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DebugView {
+    /// The lit scene. This costs nothing.
+    #[default]
+    Off,
+    /// This level of the depth pyramid, or its last, with near as white. It needs [`Culling::Occlusion`].
+    Pyramid(u32),
+    /// Instances that phase one drew in green, and those that phase two added in red.
+    Phases,
+    /// Levels of detail, from red for the finest through yellow, green and blue.
+    Lod,
+    /// A colour for each cluster.
+    Clusters,
+    /// What the hardware rasterised in blue, and what compute did in red.
+    Rasteriser,
+    /// What each camera culls from where it stood when this was chosen, while it moves on: possibly
+    /// visible in green, occluded in red, and outside that view in grey.
+    FrozenCulling,
 }

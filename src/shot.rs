@@ -8,12 +8,27 @@ use mastaba_systems::{
     packet::{FramePacket, PlacedCamera},
 };
 
-use crate::Settings;
+use crate::{
+    Settings, Target,
+    hooks::{SceneHook, UiHook},
+    passes::{Line, Questions},
+};
+
+/// What the game has asked for, to be done just before a frame.
+pub(crate) enum Order {
+    Target(Target),
+    SceneHook(Option<SceneHook>),
+    UiHook(Option<UiHook>),
+    Run(Box<dyn FnOnce() + Send>),
+}
 
 /// What goes to the render thread for one frame. Jobs are recycled.
 pub(crate) struct Job {
     pub packet: FramePacket,
     pub settings: Settings,
+    pub orders: Vec<Order>,
+    pub lines: Vec<Line>,
+    pub questions: Questions,
     /// Whether the host wants the picture in memory.
     pub capture: bool,
     /// Whether to upload every waiting asset now, whatever the budget.
@@ -27,6 +42,9 @@ impl Default for Job {
         Self {
             packet: FramePacket::default(),
             settings: Settings::default(),
+            orders: Vec::new(),
+            lines: Vec::new(),
+            questions: Questions::default(),
             capture: false,
             upload_everything: false,
             submitted: Instant::now(),
@@ -42,6 +60,9 @@ pub(crate) struct Shot {
     /// The sun, and the direction toward it.
     pub sun: Option<(Sun, Vec3)>,
     pub sky: Sky,
+    pub lines: Vec<Line>,
+    pub questions: Questions,
+    pub has_scene_hook: bool,
 }
 
 impl Shot {
@@ -50,5 +71,7 @@ impl Shot {
         self.cameras.clone_from(&job.packet.cameras);
         self.sun = job.packet.sun;
         self.sky.clone_from(&job.packet.sky);
+        self.lines.clone_from(&job.lines);
+        self.questions.copy_from(&job.questions);
     }
 }

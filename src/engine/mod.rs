@@ -9,18 +9,19 @@ use mastaba_systems::raw::RawReport;
 
 use self::{
     canvas::Canvas,
-    readback::{Readback, Ticket},
+    readback::{Need, Readback, Ticket},
 };
 use crate::{
-    Error, Gpu, Image,
-    gpu::{BindGroups, Memory, Recorder, Staging, Timer},
+    Error, Gpu, Image, Settings,
+    gpu::{BindGroups, Memory, Recorder, Staging, Texture, Timer},
+    hooks::Hooks,
     scene::Scene,
     shot::{Job, Shot},
     view::Lists,
 };
 
 #[cfg(test)]
-pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[];
+pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&crate::target::DELIVER_SHADER];
 
 /// The memory that one frame uses until the GPU has finished it.
 #[derive(Default)]
@@ -41,6 +42,7 @@ pub(crate) enum Outcome {
 pub(crate) struct Engine {
     /// What went wrong without stopping the renderer. The owner drains it.
     pub errors: Vec<Error>,
+    pub hooks: Hooks,
     gpu: Gpu,
     memory: Memory,
     bind_groups: BindGroups,
@@ -59,6 +61,7 @@ impl Engine {
         let memory = Memory::new(gpu.device());
         Self {
             errors: Vec::new(),
+            hooks: Hooks::default(),
             gpu: gpu.clone(),
             bind_groups: BindGroups::default(),
             timer: Timer::new(gpu, &memory),
@@ -73,8 +76,14 @@ impl Engine {
         }
     }
 
-    pub fn frames_in_flight(&self) -> usize {
-        self.in_flight.len()
+    /// What the frame just recorded leaves for the target. `None` while the target has no pixels.
+    pub fn picture(&self) -> Option<&Texture> {
+        self.canvas.picture()
+    }
+
+    /// Those of the frame just recorded.
+    pub fn settings(&self) -> &Settings {
+        &self.shot.settings
     }
 
     /// Records a job's frame or, without one, the last frame again.
@@ -94,9 +103,14 @@ impl Engine {
         if let Some(job) = job {
             self.shot.copy_from(job);
             self.scene.update(&mut recorder, &job.packet, job.upload_everything, &mut self.errors);
+            if self.scene.textures.has_stopped() {
+                return Err(if self.gpu.is_lost() { Error::DeviceLost } else { Error::OutOfMemory });
+            }
+            self.errors.extend(Canvas::check_targets(&self.scene, &self.shot).err());
             self.ticket = Ticket::of(job, &self.scene);
         }
-        self.canvas.draw(&mut recorder, &mut self.scene, &mut self.lists, &self.shot);
+        self.shot.has_scene_hook = self.hooks.scene.is_some();
+        self.canvas.draw(&mut recorder, &mut self.scene, &mut self.lists, &self.shot, &mut self.hooks);
 
         self.ticket.stats.uploaded_bytes += recorder.uploaded_bytes;
         self.ticket.stats.gpu_memory_bytes =
@@ -118,12 +132,18 @@ impl Engine {
     }
 
     /// Reads back the oldest frame, which must be finished.
-    pub fn collect(&mut self, report: &mut RawReport) -> Result<Outcome, Error> {
+    pub fn collect(&mut self, report: &mut RawReport, may_redraw: bool) -> Result<Outcome, Error> {
         let start = Instant::now();
         let mut slot = self.in_flight.pop_front().expect("a frame is in flight");
         let mut too_large = None;
-        let image = slot.readback.read(&self.timer, &slot.timed, report, |counters| {
-            too_large = self.lists.observe(counters).err().or(too_large.take());
+        let image = slot.readback.read(&self.timer, &slot.timed, report, |need| {
+            let grown = match need {
+                Need::Lists(counters) => self.lists.observe(counters),
+                Need::Answers(entity, entries) => (self.canvas.cameras.iter_mut())
+                    .find(|camera| camera.entity == entity)
+                    .map_or(Ok(()), |camera| camera.answering.grow(entries, self.gpu.binding_limit())),
+            };
+            too_large = grown.err().or(too_large.take());
         })?;
         report.stats.render_cpu_time += start.elapsed();
         self.idle.push(slot);
@@ -135,7 +155,9 @@ impl Engine {
                 Outcome::Reported(None)
             }
             // A newer frame already has the scene, and will take this one's place on screen.
-            (None, _) if report.overflowed && self.in_flight.is_empty() => Outcome::NeedsRedrawing,
+            (None, _) if report.overflowed && may_redraw && self.in_flight.is_empty() => {
+                Outcome::NeedsRedrawing
+            }
             (None, image) => Outcome::Reported(image.map(Ok)),
         })
     }

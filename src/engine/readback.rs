@@ -1,4 +1,4 @@
-//! Brings a frame's timestamps, counters, visibility bits and, on request, pixels back from the GPU.
+//! Brings a frame's timestamps, counters, visibility bits, answers and, on request, pixels back from the GPU.
 
 use std::{sync::Arc, time::Instant};
 
@@ -13,6 +13,7 @@ use super::canvas::Canvas;
 use crate::{
     Error, Image,
     gpu::{Mapping, Recorder, Timer},
+    passes::AnswerLayout,
     scene::Scene,
     shaders::Variant,
     shot::Job,
@@ -47,15 +48,23 @@ struct CopiedView {
     camera: Entity,
     variant: Variant,
     two_phases: bool,
+    answers: AnswerLayout,
+}
+
+/// What a finished frame tells of the room that later ones need.
+pub(super) enum Need<'a> {
+    Lists(&'a Counters),
+    /// A camera's regions had this many entries, which did not fit.
+    Answers(Entity, u32),
 }
 
 #[derive(Default)]
 pub(super) struct Readback {
     pub ticket: Ticket,
-    /// The timestamps, each shadow view's counters, then each camera's counters and bits.
+    /// The timestamps, each side view's counters, then each camera's counters, bits and answers.
     buffer: Option<wgpu::Buffer>,
     views: Vec<CopiedView>,
-    shadow_views: usize,
+    side_views: usize,
     bit_bytes: u64,
     pixels: Option<(wgpu::Buffer, UVec2)>,
     mapping: Arc<Mapping>,
@@ -73,36 +82,43 @@ impl Readback {
         let device = recorder.gpu.device();
         self.ticket.clone_from(ticket);
         self.bit_bytes = u64::from(groups) * size_of::<GroupBits>() as u64;
-        let shadow_views = || canvas.cameras.iter().flat_map(|camera| camera.shadows.drawn_views());
-        self.shadow_views = shadow_views().count();
+        let side_views = || canvas.cameras.iter().flat_map(|camera| camera.side_views());
+        self.side_views = side_views().count();
         let bytes = Timer::BYTES
-            + self.shadow_views as u64 * COUNTER_BYTES
-            + canvas.cameras.len() as u64 * (COUNTER_BYTES + self.bit_bytes);
+            + self.side_views as u64 * COUNTER_BYTES
+            + canvas.cameras.len() as u64 * (COUNTER_BYTES + self.bit_bytes)
+            + canvas.cameras.iter().map(|camera| camera.answering.layout.bytes()).sum::<u64>();
         let fitting = self.buffer.take().filter(|buffer| buffer.size() >= bytes);
         let buffer =
             self.buffer.insert(fitting.unwrap_or_else(|| mappable(device, bytes.next_power_of_two())));
 
         let encoder = recorder.encoder();
         let mut offset = Timer::BYTES;
-        for view in shadow_views() {
+        for view in side_views() {
             encoder.copy_buffer_to_buffer(&view.counters, 0, buffer, offset, COUNTER_BYTES);
             offset += COUNTER_BYTES;
         }
         self.views.clear();
-        for camera in &canvas.cameras {
+        for camera in canvas.cameras_to_report() {
             let view = &camera.view;
             encoder.copy_buffer_to_buffer(&view.counters, 0, buffer, offset, COUNTER_BYTES);
             encoder.copy_buffer_to_buffer(&view.bits, 0, buffer, offset + COUNTER_BYTES, self.bit_bytes);
             offset += COUNTER_BYTES + self.bit_bytes;
+            let answers = camera.answering.layout;
+            if answers.bytes() > 0 {
+                encoder.copy_buffer_to_buffer(&camera.answering.answers, 0, buffer, offset, answers.bytes());
+                offset += answers.bytes();
+            }
             self.views.push(CopiedView {
                 camera: camera.entity,
                 variant: view.variant,
                 two_phases: view.has_two_phases(),
+                answers,
             });
         }
 
         let last = self.pixels.take();
-        if let Some(picture) = canvas.picture.as_ref().filter(|_| ticket.capture) {
+        if let Some(picture) = canvas.picture().filter(|_| ticket.capture) {
             let (texture, size) = (picture.view.texture(), picture.size);
             let fitting = last.filter(|(_, last_size)| *last_size == size).map(|(buffer, _)| buffer);
             let pixels =
@@ -127,13 +143,13 @@ impl Readback {
         self.mapping.is_done()
     }
 
-    /// Fills in `report`, shows `observe` each view's counters, and returns the picture of a capture.
+    /// Fills in `report`, shows `observe` what each view needed, and returns the picture of a capture.
     pub fn read(
         &mut self,
         timer: &Timer,
         timed: &[&'static str],
         report: &mut RawReport,
-        mut observe: impl FnMut(&Counters),
+        mut observe: impl FnMut(Need<'_>),
     ) -> Result<Option<Image>, Error> {
         report.frame = self.ticket.frame;
         report.overflowed = false;
@@ -149,24 +165,37 @@ impl Readback {
 
         read_mapped(self.buffer.as_ref().expect("the frame was recorded"), |bytes| {
             timer.read(timed, bytes, &mut report.stats);
-            let (shadows, cameras) =
-                bytes[Timer::BYTES as usize..].split_at(self.shadow_views * COUNTER_BYTES as usize);
-            for copy in shadows.chunks(COUNTER_BYTES as usize) {
+            let (sides, mut rest) =
+                bytes[Timer::BYTES as usize..].split_at(self.side_views * COUNTER_BYTES as usize);
+            for copy in sides.chunks(COUNTER_BYTES as usize) {
                 let counters: &Counters = bytemuck::from_bytes(&copy[..size_of::<Counters>()]);
-                observe(counters);
+                observe(Need::Lists(counters));
                 report.overflowed |= counters.overflowed != 0;
             }
-            let copies = cameras.chunks((COUNTER_BYTES + self.bit_bytes) as usize);
-            for ((view, raw), copy) in self.views.iter().zip(&mut report.views).zip(copies) {
+            let mut next = |bytes: u64| rest.split_off(..bytes as usize).expect("it was copied");
+            for (view, raw) in self.views.iter().zip(&mut report.views) {
+                let copy = next(COUNTER_BYTES + self.bit_bytes);
                 let counters: &Counters = bytemuck::from_bytes(&copy[..size_of::<Counters>()]);
-                observe(counters);
+                observe(Need::Lists(counters));
                 counters.add_to(&mut report.stats, view.variant, view.two_phases);
                 report.overflowed |= counters.overflowed != 0;
                 raw.camera = view.camera;
                 raw.groups.clear();
                 raw.groups.extend_from_slice(bytemuck::cast_slice(&copy[COUNTER_BYTES as usize..]));
+
+                let answers = bytemuck::cast_slice(next(view.answers.bytes()));
+                view.answers.read(answers, raw);
+                if let Some(entries) = view.answers.shortfall(answers) {
+                    observe(Need::Answers(view.camera, entries));
+                    report.overflowed = true;
+                }
             }
         })?;
+        // No answer is better than one with something missing.
+        for raw in report.views.iter_mut().filter(|_| report.overflowed) {
+            raw.picks.clear();
+            raw.regions.clear();
+        }
         self.pixels
             .as_ref()
             .map(|(buffer, size)| read_mapped(buffer, |bytes| image_of(bytes, *size)))

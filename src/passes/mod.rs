@@ -1,17 +1,29 @@
 //! The passes, and the order in which they make a picture.
 
 mod cull;
+mod debug;
+mod lines;
 mod plan;
 mod prepass;
+mod queries;
+mod scene_hook;
 mod shade;
 mod tone_map;
 
 #[cfg(test)]
 pub(crate) use self::cull::CULL_SHADER;
-pub(crate) use self::{shade::Shade, tone_map::ToneMapping};
+pub(crate) use self::{
+    debug::Debugging,
+    lines::{Line, Lines, MAX_LINES},
+    queries::{AnswerLayout, Answering, Questions},
+    scene_hook::HostScene,
+    shade::Shade,
+    tone_map::ToneMapping,
+};
 use crate::{
     camera::{CameraView, Shading},
     gpu::{Recorder, Texture},
+    hooks::SceneHook,
     scene::Scene,
     view::{Lists, Phase, Stage, View},
 };
@@ -27,7 +39,11 @@ pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[
     &prepass::HANDOVER_SHADER,
     &prepass::PREPASS_SHADER,
     &shade::SHADE_SHADER,
+    &scene_hook::HOST_DEPTH_SHADER,
     &tone_map::TONE_MAP_SHADER,
+    &debug::DEBUG_SHADER,
+    &lines::LINES_SHADER,
+    &queries::QUERIES_SHADER,
 ];
 
 /// Everything that one camera shows.
@@ -36,19 +52,25 @@ pub(crate) fn draw_camera(
     scene: &Scene,
     lists: &Lists,
     camera: &CameraView,
+    scene_hook: Option<&mut SceneHook>,
     picture: &Texture,
 ) {
     // Shadows go first, because every view takes its turn with the same lists.
     camera.shadows.record(recorder, scene, lists, &camera.view);
+    camera.debugging.cull_frozen_view(recorder, scene, lists);
     let shading = Shading { camera, stage: find_surfaces(recorder, scene, lists, &camera.view) };
+    camera.answering.record(recorder, shading);
     camera.light.assign_lamps(recorder, shading);
     camera.effects.occlude_ambient(recorder, shading);
     // Depth is final, so each visible surface is shaded once.
     camera.shade.record(recorder, shading);
     camera.effects.reflect(recorder, shading);
     camera.blend.record(recorder, shading);
+    camera.host_scene.record(recorder, shading, scene_hook);
     camera.effects.bloom(recorder, shading);
     camera.tone_mapping.record(recorder, shading, picture);
+    camera.debugging.record(recorder, shading, picture);
+    camera.lines.record(recorder, shading, picture);
 }
 
 /// Leaves the nearest surface in each of a view's samples.

@@ -1,85 +1,49 @@
-//! The game's end of the render thread.
+//! The game's end of the renderer: what is the same wherever the frames are recorded.
 
+mod inline;
+mod mail;
 mod thread;
+mod threaded;
+mod worker;
 
-use std::{any::Any, thread::JoinHandle, time::Instant};
+use std::{sync::Arc, time::Instant};
 
+use glam::{DVec3, Vec3};
 use hecs::{Entity, World};
 use mastaba_systems::{
-    Assets, FrameReport,
+    Assets, FrameReport, Transform,
     sync::{Problem, WorldSync},
 };
+use parking_lot::Mutex;
 
-use self::thread::{Link, Message};
-use crate::{Error, Gpu, Image, Settings, scene::Scene, shot::Job};
+use self::mail::Inbox;
+pub use self::{inline::Inline, threaded::Threaded};
+use crate::{
+    Error, Gpu, Hook, SceneFrame, Settings, UiFrame,
+    passes::{Line, MAX_LINES},
+    scene::Scene,
+    shot::{Job, Order},
+};
 
-/// Draws a [`World`] on a thread of its own, and reports what it saw.
+/// Draws a [`World`], and reports what it saw.
 ///
-/// The world is only borrowed for the length of [`submit`](Self::submit), which copies out what changed.
-pub struct Renderer {
+/// It has a render thread, unless it was made by [`Renderer::inline`]. The world is only borrowed while its
+/// changes are copied out. `docs/embedding.md` is the guide.
+pub struct Renderer<Mode = Threaded> {
     /// How the next frame is drawn.
     pub settings: Settings,
+    mode: Mode,
     gpu: Gpu,
     assets: Assets,
     sync: WorldSync,
-    /// `None` once the thread has been told to stop.
-    link: Option<Link>,
-    thread: Option<JoinHandle<Result<(), Error>>>,
-    /// Why the thread stopped.
-    fault: Option<Error>,
-    /// Jobs that are back from the render thread.
-    spare_jobs: Vec<Box<Job>>,
-    jobs_out: usize,
+    inbox: Inbox,
+    // These go with the next frame.
+    lines: Vec<Line>,
+    orders: Vec<Order>,
     upload_everything: bool,
 }
 
-impl Renderer {
-    /// Starts a render thread that draws to memory.
-    pub fn new(gpu: &Gpu, assets: &Assets, settings: Settings) -> Result<Self, Error> {
-        gpu.check(&settings)?;
-        let mut sync = WorldSync::new(assets);
-        sync.set_instance_limit(Scene::instance_limit(gpu));
-        let (link, thread) = thread::spawn(gpu.clone());
-        Ok(Self {
-            settings,
-            gpu: gpu.clone(),
-            assets: assets.clone(),
-            sync,
-            link: Some(link),
-            thread: Some(thread),
-            fault: None,
-            spare_jobs: Vec::with_capacity(2),
-            jobs_out: 0,
-            upload_everything: false,
-        })
-    }
-
-    /// Sends the world's changes to be drawn, and returns the frame's number.
-    ///
-    /// It waits only while the render thread is [`Settings::frames_in_flight`] frames behind. An error may
-    /// come from an earlier frame, in which case this one has still been sent.
-    pub fn submit(&mut self, world: &mut World) -> Result<u64, Error> {
-        let frame = self.send_frame(world, false)?;
-        self.next_error().map(|()| frame)
-    }
-
-    /// Draws a frame, waits for it and returns its pixels. Its report is then the latest.
-    pub fn capture(&mut self, world: &mut World) -> Result<Image, Error> {
-        if self.settings.size.min_element() == 0 {
-            return Err(Error::InvalidSetting("a picture needs a size of at least 1x1"));
-        }
-        self.send_frame(world, true)?;
-        let image = self.link()?.pictures.recv().map_err(|_| self.stop_on_fault())?;
-        self.next_error().and(image)
-    }
-
-    /// Waits until every frame submitted has been drawn and has a report.
-    pub fn finish(&mut self) -> Result<(), Error> {
-        self.send(Message::Finish)?;
-        self.link()?.finished.recv().map_err(|_| self.stop_on_fault())?;
-        self.next_error()
-    }
-
+impl<Mode> Renderer<Mode> {
     /// Waits until every asset added so far is built, and has the next frame upload them all.
     pub fn wait_for_assets(&mut self) {
         self.assets.wait();
@@ -88,16 +52,15 @@ impl Renderer {
 
     /// The oldest report not yet read, if one has come. Only the last few are kept for a slow reader.
     pub fn next_report(&mut self) -> Option<&FrameReport> {
-        let link = self.link.as_ref()?;
-        let mut raw = link.reports.try_recv().ok()?;
+        let mut raw = self.inbox.reports.try_recv().ok()?;
         let report = self.sync.read(&mut raw);
-        link.recycle(raw);
+        self.inbox.recycle(raw);
         Some(report)
     }
 
     /// The newest report, passing over older ones. `None` if none has come since the last was read.
     pub fn latest_report(&mut self) -> Option<&FrameReport> {
-        self.link.as_ref()?.skip_to_newest_report();
+        self.inbox.skip_to_newest_report();
         self.next_report()
     }
 
@@ -116,81 +79,110 @@ impl Renderer {
         &self.gpu
     }
 
-    /// Finishes the frames in flight, ends the thread and returns its error. Dropping does the same silently.
-    pub fn shut_down(mut self) -> Result<(), Error> {
-        let finished = self.finish();
-        self.stop().and(finished)
+    /// Draws a line in the next frame alone, for every camera. `color` is linear and is not tone mapped.
+    pub fn draw_line(&mut self, from: impl Into<DVec3>, to: impl Into<DVec3>, color: impl Into<Vec3>) {
+        self.lines.push(Line { ends: [from.into(), to.into()], color: color.into() });
     }
 
-    fn send_frame(&mut self, world: &mut World, capture: bool) -> Result<u64, Error> {
-        self.gpu.check(&self.settings)?;
-        let submitted = Instant::now();
-        let mut job = self.free_job()?;
+    /// Draws the edges of a cube of side 1 that is placed by `transform`, as [`draw_line`](Self::draw_line) would.
+    pub fn draw_box(&mut self, transform: Transform, color: impl Into<Vec3>) {
+        let world_from_cube = transform.to_affine();
+        self.lines.extend(Line::edges(|corner| world_from_cube.transform_point3(corner - 0.5), color.into()));
+    }
+
+    /// Has `draw` called for each camera of every frame, between its scene and its bloom and tone map.
+    ///
+    /// `state` moves to where frames are recorded, and [`update_hook`](Self::update_hook) reaches it there.
+    /// This replaces the last scene hook.
+    pub fn set_scene_hook<State: Send + 'static>(
+        &mut self,
+        state: State,
+        draw: impl Fn(&mut State, SceneFrame<'_>) + Send + 'static,
+    ) -> Hook<State> {
+        let state = Arc::new(Mutex::new(state));
+        let hook = Hook(Arc::downgrade(&state));
+        self.orders.push(Order::SceneHook(Some(Box::new(move |frame| draw(&mut state.lock(), frame)))));
+        hook
+    }
+
+    /// Has `draw` called once in every frame, over the finished picture.
+    ///
+    /// `state` moves to where frames are recorded, and [`update_hook`](Self::update_hook) reaches it there.
+    /// This replaces the last UI hook.
+    pub fn set_ui_hook<State: Send + 'static>(
+        &mut self,
+        state: State,
+        draw: impl Fn(&mut State, UiFrame<'_>) + Send + 'static,
+    ) -> Hook<State> {
+        let state = Arc::new(Mutex::new(state));
+        let hook = Hook(Arc::downgrade(&state));
+        self.orders.push(Order::UiHook(Some(Box::new(move |frame| draw(&mut state.lock(), frame)))));
+        hook
+    }
+
+    /// Changes a hook's state just before the next frame is recorded.
+    ///
+    /// Changes arrive in order and none is dropped, even while a minimised window draws nothing.
+    pub fn update_hook<State: Send + 'static>(
+        &mut self,
+        hook: &Hook<State>,
+        change: impl FnOnce(&mut State) + Send + 'static,
+    ) {
+        if let Some(state) = hook.0.upgrade() {
+            self.orders.push(Order::Run(Box::new(move || change(&mut state.lock()))));
+        }
+    }
+
+    /// Removes the scene hook, and with it the cost of its depth attachment.
+    pub fn clear_scene_hook(&mut self) {
+        self.orders.push(Order::SceneHook(None));
+    }
+
+    /// Removes the UI hook.
+    pub fn clear_ui_hook(&mut self) {
+        self.orders.push(Order::UiHook(None));
+    }
+
+    fn assemble(gpu: &Gpu, assets: &Assets, settings: Settings, mode: Mode, inbox: Inbox) -> Self {
+        let mut sync = WorldSync::new(assets);
+        sync.set_instance_limit(Scene::instance_limit(gpu));
+        Self {
+            settings,
+            mode,
+            gpu: gpu.clone(),
+            assets: assets.clone(),
+            sync,
+            inbox,
+            lines: Vec::new(),
+            orders: Vec::new(),
+            upload_everything: false,
+        }
+    }
+
+    /// Makes `job` the next frame. After an error no change has been consumed but the lines.
+    fn fill(
+        &mut self,
+        job: &mut Job,
+        world: &mut World,
+        capture: bool,
+        called: Instant,
+    ) -> Result<(), Error> {
         let start = Instant::now();
-        if let Err(cause) = self.sync.fill(world, &mut job.packet) {
-            self.spare_jobs.push(job);
-            return Err(cause.into());
+        job.lines.clear();
+        job.lines.append(&mut self.lines);
+        self.settings.check(&self.gpu)?;
+        if capture && self.settings.size.min_element() == 0 {
+            return Err(Error::InvalidSetting("a picture needs a size of at least 1x1"));
         }
-        job.sync_time = start.elapsed();
-        (job.settings, job.capture, job.submitted) = (self.settings, capture, submitted);
+        if job.lines.len() > MAX_LINES {
+            return Err(Error::DoesNotFit(format!("a frame may have at most {MAX_LINES} debug lines")));
+        }
+        job.questions.gather(world)?;
+        self.sync.fill(world, &mut job.packet)?;
+        job.orders.append(&mut self.orders);
         job.upload_everything = std::mem::take(&mut self.upload_everything);
-        let frame = job.packet.frame;
-        self.jobs_out += 1;
-        self.send(Message::Frame(job)).map(|()| frame)
+        (job.settings, job.capture) = (self.settings, capture);
+        (job.submitted, job.sync_time) = (called, start.elapsed());
+        Ok(())
     }
-
-    /// This is the back-pressure.
-    fn free_job(&mut self) -> Result<Box<Job>, Error> {
-        while self.jobs_out >= self.settings.frames_in_flight as usize {
-            let job = self.link()?.spent_jobs.recv().map_err(|_| self.stop_on_fault())?;
-            self.spare_jobs.push(job);
-            self.jobs_out -= 1;
-        }
-        Ok(self.spare_jobs.pop().unwrap_or_default())
-    }
-
-    fn send(&mut self, message: Message) -> Result<(), Error> {
-        self.link()?.messages.send(message).map_err(|_| self.stop_on_fault())
-    }
-
-    fn link(&self) -> Result<&Link, Error> {
-        self.link
-            .as_ref()
-            .ok_or_else(|| self.fault.clone().expect("only a fault stops a renderer that is still in use"))
-    }
-
-    fn next_error(&self) -> Result<(), Error> {
-        self.link()?.errors.try_recv().map_or(Ok(()), Err)
-    }
-
-    /// A closed channel means that the thread has ended, which it does only with an error.
-    fn stop_on_fault(&mut self) -> Error {
-        self.stop().expect_err("the render thread ended by itself")
-    }
-
-    fn stop(&mut self) -> Result<(), Error> {
-        self.link = None;
-        if let Some(thread) = self.thread.take() {
-            self.fault =
-                thread.join().unwrap_or_else(|panic| Err(error_from_panic(&self.gpu, &*panic))).err();
-        }
-        self.fault.clone().map_or(Ok(()), Err)
-    }
-}
-
-impl Drop for Renderer {
-    fn drop(&mut self) {
-        // Whoever wants the error calls `shut_down`.
-        _ = self.stop();
-    }
-}
-
-fn error_from_panic(gpu: &Gpu, panic: &(dyn Any + Send)) -> Error {
-    // wgpu panics in some calls on a lost device.
-    if gpu.is_lost() {
-        return Error::DeviceLost;
-    }
-    let message =
-        panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-    Error::Panicked(message.unwrap_or("no message").to_owned())
 }

@@ -138,19 +138,12 @@ impl Atlas {
         self.textures().map(memory_bytes).sum()
     }
 
-    /// Copies staged texels in, and returns whether the views changed.
-    pub fn write(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        from: wgpu::TexelCopyBufferInfo,
-        to: Region,
-    ) -> bool {
+    /// Copies staged texels in.
+    pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, from: wgpu::TexelCopyBufferInfo, to: Region) {
         encoder.copy_buffer_to_texture(from, to.within(&self.texture), to.extent());
-        let opens_page = to.page >= self.pages_used;
-        if opens_page {
+        if to.page >= self.pages_used {
             self.view_pages(to.page + 1);
         }
-        opens_page
     }
 
     /// Overwrites a region that is in use, even while the atlas is growing.

@@ -59,8 +59,6 @@ pub enum TextureStoreError {
 pub(crate) struct Progress {
     /// Bytes sent to the GPU.
     pub bytes: u64,
-    /// Whether bind groups that hold an atlas must be made again.
-    pub rebind: bool,
 }
 
 /// The render thread's side of the textures.
@@ -76,6 +74,7 @@ pub(crate) struct TextureStore {
     streamer: Option<thread::JoinHandle<()>>,
     pending: u32,
     progress: Progress,
+    stopped: bool,
 }
 
 impl TextureStore {
@@ -100,6 +99,7 @@ impl TextureStore {
             streamer: Some(thread::spawn(|| streamer.run())),
             pending: 0,
             progress: Progress::default(),
+            stopped: false,
         }
     }
 
@@ -135,6 +135,16 @@ impl TextureStore {
     /// How many calls of [`Self::set`] have yet to take effect.
     pub fn pending(&self) -> u32 {
         self.pending
+    }
+
+    /// Whether [`Self::upload`] has returned [`TextureStoreError::Stopped`].
+    pub fn has_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    /// Whether a texture is resident, and of a kind that cannot hold a camera's picture.
+    pub fn refuses_pictures(&self, index: u32) -> bool {
+        self.residents.get(&index).is_some_and(|record| record.format != TextureFormat::Rgba8 || !record.srgb)
     }
 
     /// GPU memory held, used or not.
@@ -176,7 +186,6 @@ impl TextureStore {
     fn step(&mut self, encoder: &mut wgpu::CommandEncoder, wait: bool) -> Result<(), TextureStoreError> {
         if let Some(atlas) = self.atlases.iter_mut().find(|atlas| atlas.is_growing()) {
             if let Some(outgrown) = atlas.continue_growing(encoder) {
-                self.progress.rebind = true;
                 let requests = self.requests.clone();
                 encoder.on_submitted_work_done(move || drop(requests.send(Request::Free(outgrown))));
             }
@@ -201,7 +210,9 @@ impl TextureStore {
             Err(_) => {
                 // The streamer may be waiting for a staging buffer that only a poll hands back.
                 let polled = self.device.poll(wgpu::PollType::wait_indefinitely()).ok();
-                polled.and_then(|_| self.steps.recv().ok()).map(Some).ok_or(TextureStoreError::Stopped)
+                let step = polled.and_then(|_| self.steps.recv().ok());
+                self.stopped = step.is_none();
+                step.map(Some).ok_or(TextureStoreError::Stopped)
             }
         }
     }
@@ -210,8 +221,7 @@ impl TextureStore {
         if let Some(buffer) = batch.buffer {
             for transfer in &batch.transfers {
                 let from = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout: transfer.layout };
-                self.progress.rebind |=
-                    self.atlases[transfer.family as usize].write(encoder, from, transfer.to);
+                self.atlases[transfer.family as usize].write(encoder, from, transfer.to);
             }
             let (requests, mapped) = (self.requests.clone(), buffer.clone());
             encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., move |result| {

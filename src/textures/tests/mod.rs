@@ -70,7 +70,7 @@ impl Probe {
 struct Rig {
     gpu: &'static Gpu,
     store: TextureStore,
-    /// Fetched again only when the store says so, as a renderer would.
+    /// Fetched again after every frame, as a renderer would.
     views: Vec<wgpu::TextureView>,
 }
 
@@ -114,9 +114,7 @@ impl Rig {
 
     fn frame(&mut self, everything: bool) -> Result<Progress, TextureStoreError> {
         let progress = self.submit(|store, encoder| store.upload(encoder, everything))?;
-        if progress.rebind {
-            self.rebind();
-        }
+        self.rebind();
         Ok(progress)
     }
 

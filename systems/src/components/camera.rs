@@ -1,6 +1,6 @@
 use glam::Vec2;
 
-use crate::{Layers, TextureHandle};
+use crate::{Layers, Texture, TextureHandle};
 
 /// Looks along -Z of its entity's transform, ignoring scale. Every camera that is not hidden is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +15,8 @@ pub struct Camera {
     pub order: i32,
     /// The layers that it sees.
     pub layers: Layers,
-    /// A texture to draw into instead of the renderer's target, for a screen in the world.
+    /// A texture to draw into instead of the renderer's target, for a screen in the world. Make it with
+    /// [`Texture::screen`].
     pub target: Option<TextureHandle>,
 }
 
@@ -41,6 +42,14 @@ impl Default for Camera {
             layers: Layers::ALL,
             target: None,
         }
+    }
+}
+
+impl Texture {
+    /// A black texture for a [`Camera::target`]. A size that no texture may have is refused when it is added.
+    pub fn screen(width: u32, height: u32) -> Self {
+        let texels = Self::validate_size(width, height).map_or(0, |()| width as usize * height as usize);
+        Self::color(width, height, [0, 0, 0, 255].repeat(texels))
     }
 }
 

@@ -18,7 +18,8 @@ pub struct FrameReport {
     pub frame: u64,
     /// Counts and times.
     pub stats: FrameStats,
-    /// Whether a GPU list overflowed, so that the picture was withheld. The visibility still holds.
+    /// Whether a GPU list overflowed, so that the picture may be the last frame's and queries went
+    /// unanswered. The list has grown, and the visibility still holds.
     pub overflowed: bool,
     /// This frame's views, then the dormant ones.
     views: Vec<ViewReport>,

@@ -104,12 +104,19 @@ impl ViewReport {
         &self.left
     }
 
-    /// The answers to the frame's picks, in the order asked. `None` is the sky, or an entity that is gone.
+    /// The answer to the frame's first pick, if it had one and that hit something.
+    pub fn pick(&self) -> Option<Hit> {
+        self.picks.first().copied().flatten()
+    }
+
+    /// The answers to the frame's [`Queries::picks`](crate::Queries::picks), in the order asked. `None` is
+    /// the sky, a place outside the viewport, or an entity that is gone. Empty if the frame overflowed.
     pub fn picks(&self) -> &[Option<Hit>] {
         &self.picks
     }
 
-    /// For each region asked about, in order: each entity that owns samples in it, and how many.
+    /// For each of the frame's [`Queries::regions`](crate::Queries::regions), in order: each entity that owns
+    /// samples in it, and how many. Empty if the frame overflowed.
     pub fn regions(&self) -> &[Vec<(Entity, u32)>] {
         &self.regions[..self.region_count]
     }

@@ -1,0 +1,148 @@
+//! The renderer with a thread of its own.
+
+use std::{thread::JoinHandle, time::Instant};
+
+use hecs::World;
+use mastaba_systems::Assets;
+
+use super::{
+    Renderer, mail,
+    thread::{self, Link, Message},
+};
+use crate::{
+    Error, Gpu, Image, Settings, Target,
+    shot::{Job, Order},
+};
+
+/// The default mode of a [`Renderer`]: frames are recorded and submitted by its render thread.
+pub struct Threaded {
+    /// `None` once the thread has been told to stop.
+    link: Option<Link>,
+    thread: Option<JoinHandle<Result<(), Error>>>,
+    /// Why the thread stopped.
+    fault: Option<Error>,
+    /// A job that could not be filled.
+    spare_job: Option<Box<Job>>,
+    jobs_out: usize,
+    /// The last is the present one. Each is held until the thread has let go, so a window closes on this thread.
+    targets: Vec<Target>,
+}
+
+impl Renderer {
+    /// Starts a render thread that draws to memory.
+    pub fn new(gpu: &Gpu, assets: &Assets, settings: Settings) -> Result<Self, Error> {
+        Self::with_target(gpu, assets, settings, Target::Memory)
+    }
+
+    /// Starts a render thread that draws to a [`WindowSurface`](crate::WindowSurface) or a [`wgpu::Texture`].
+    pub fn with_target(
+        gpu: &Gpu,
+        assets: &Assets,
+        settings: Settings,
+        target: impl Into<Target>,
+    ) -> Result<Self, Error> {
+        settings.check(gpu)?;
+        let (inbox, outbox) = mail::open();
+        let (link, thread) = thread::spawn(gpu.clone(), outbox);
+        let (link, thread) = (Some(link), Some(thread));
+        let mode = Threaded { link, thread, fault: None, spare_job: None, jobs_out: 0, targets: Vec::new() };
+        let mut renderer = Self::assemble(gpu, assets, settings, mode, inbox);
+        renderer.set_target(target).map(|()| renderer)
+    }
+
+    /// Sends later frames somewhere else. The old target is let go when the next frame is drawn.
+    pub fn set_target(&mut self, target: impl Into<Target>) -> Result<(), Error> {
+        let target = target.into();
+        target.fit(&mut self.settings)?;
+        self.mode.targets.retain(Target::is_a_shared_window);
+        self.mode.targets.push(target.clone());
+        self.orders.push(Order::Target(target));
+        Ok(())
+    }
+
+    /// Sends the world's changes to be drawn, and returns the frame's number.
+    ///
+    /// It waits only while the render thread is [`Settings::frames_in_flight`] frames behind. An error may
+    /// come from an earlier frame, in which case this one has still been sent.
+    pub fn submit(&mut self, world: &mut World) -> Result<u64, Error> {
+        let frame = self.send_frame(world, false)?;
+        self.inbox.next_error().map(|()| frame)
+    }
+
+    /// Draws a frame to the target, waits for it and returns its pixels. Its report is then the latest.
+    pub fn capture(&mut self, world: &mut World) -> Result<Image, Error> {
+        self.send_frame(world, true)?;
+        let image = self.inbox.pictures.recv().map_err(|_| self.mode.stop_on_fault())?;
+        self.inbox.next_error().and(image)
+    }
+
+    /// Waits until every frame submitted has been drawn and has a report.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.mode.send(Message::Finish)?;
+        self.mode.link()?.finished.recv().map_err(|_| self.mode.stop_on_fault())?;
+        self.inbox.next_error()
+    }
+
+    /// Finishes the frames in flight, ends the thread and returns its error. Dropping does the same silently.
+    pub fn shut_down(mut self) -> Result<(), Error> {
+        let finished = self.finish();
+        self.mode.stop().and(finished)
+    }
+
+    fn send_frame(&mut self, world: &mut World, capture: bool) -> Result<u64, Error> {
+        let called = Instant::now();
+        if let Some(target) = self.mode.targets.last() {
+            target.fit(&mut self.settings)?;
+        }
+        let mut job = self.mode.free_job(self.settings.frames_in_flight as usize)?;
+        if let Err(error) = self.fill(&mut job, world, capture, called) {
+            self.mode.spare_job = Some(job);
+            return Err(error);
+        }
+        let frame = job.packet.frame;
+        self.mode.jobs_out += 1;
+        self.mode.send(Message::Frame(job)).map(|()| frame)
+    }
+}
+
+impl Threaded {
+    /// This is the back-pressure.
+    fn free_job(&mut self, most_out: usize) -> Result<Box<Job>, Error> {
+        self.link()?;
+        while self.jobs_out >= most_out {
+            self.spare_job = Some(self.link()?.spent_jobs.recv().map_err(|_| self.stop_on_fault())?);
+            self.jobs_out -= 1;
+        }
+        Ok(self.spare_job.take().unwrap_or_default())
+    }
+
+    fn send(&mut self, message: Message) -> Result<(), Error> {
+        self.link()?.messages.send(message).map_err(|_| self.stop_on_fault())
+    }
+
+    fn link(&self) -> Result<&Link, Error> {
+        self.link
+            .as_ref()
+            .ok_or_else(|| self.fault.clone().expect("only a fault stops a renderer that is still in use"))
+    }
+
+    /// A closed channel means that the thread has ended, which it does only with an error.
+    fn stop_on_fault(&mut self) -> Error {
+        self.stop().expect_err("the render thread ended by itself")
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        self.link = None;
+        if let Some(thread) = self.thread.take() {
+            self.fault = thread.join().expect("the thread catches its panics").err();
+        }
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+}
+
+impl Drop for Threaded {
+    fn drop(&mut self) {
+        // Whoever wants the error calls `shut_down`.
+        _ = self.stop();
+    }
+}
