@@ -1,4 +1,4 @@
-//! A GPU-driven renderer that a game embeds as its back end.
+#![doc = include_str!("../README.md")]
 
 mod blend;
 mod camera;
@@ -35,3 +35,7 @@ pub use settings::*;
 pub use shadows::ShadowSettings;
 pub use target::{Target, WindowSurface};
 pub use {glam, hecs, wgpu};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

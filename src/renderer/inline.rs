@@ -1,7 +1,5 @@
 //! The renderer that records into the host's encoder.
 
-use std::time::Instant;
-
 use hecs::World;
 use mastaba_systems::Assets;
 
@@ -77,7 +75,7 @@ impl Renderer<Inline> {
         draw: impl FnOnce(&mut Worker, &Job) -> Result<(), Error>,
     ) -> Result<u64, Error> {
         let mut job = self.mode.job.take().unwrap_or_default();
-        let drawn = self.fill(&mut job, world, capture, Instant::now()).and_then(|()| {
+        let drawn = self.fill(&mut job, world, capture).and_then(|()| {
             self.work(|worker| {
                 worker.admit(&mut job)?;
                 draw(worker, &job)

@@ -160,13 +160,7 @@ impl<Mode> Renderer<Mode> {
     }
 
     /// Makes `job` the next frame. After an error no change has been consumed but the lines.
-    fn fill(
-        &mut self,
-        job: &mut Job,
-        world: &mut World,
-        capture: bool,
-        called: Instant,
-    ) -> Result<(), Error> {
+    fn fill(&mut self, job: &mut Job, world: &mut World, capture: bool) -> Result<(), Error> {
         let start = Instant::now();
         job.lines.clear();
         job.lines.append(&mut self.lines);
@@ -182,7 +176,7 @@ impl<Mode> Renderer<Mode> {
         job.orders.append(&mut self.orders);
         job.upload_everything = std::mem::take(&mut self.upload_everything);
         (job.settings, job.capture) = (self.settings, capture);
-        (job.submitted, job.sync_time) = (called, start.elapsed());
+        (job.submitted, job.sync_time) = (start, start.elapsed());
         Ok(())
     }
 }

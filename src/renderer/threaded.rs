@@ -1,6 +1,6 @@
 //! The renderer with a thread of its own.
 
-use std::{thread::JoinHandle, time::Instant};
+use std::thread::JoinHandle;
 
 use hecs::World;
 use mastaba_systems::Assets;
@@ -10,7 +10,7 @@ use super::{
     thread::{self, Link, Message},
 };
 use crate::{
-    Error, Gpu, Image, Settings, Target,
+    Error, Gpu, Image, Settings, Target, WindowSurface,
     shot::{Job, Order},
 };
 
@@ -21,11 +21,12 @@ pub struct Threaded {
     thread: Option<JoinHandle<Result<(), Error>>>,
     /// Why the thread stopped.
     fault: Option<Error>,
-    /// A job that could not be filled.
+    /// The next to fill: one more than may be out.
     spare_job: Option<Box<Job>>,
     jobs_out: usize,
-    /// The last is the present one. Each is held until the thread has let go, so a window closes on this thread.
-    targets: Vec<Target>,
+    target: Target,
+    /// Each is held until the render thread has let go of it, so that its window closes on this thread.
+    old_windows: Vec<WindowSurface>,
 }
 
 impl Renderer {
@@ -34,7 +35,7 @@ impl Renderer {
         Self::with_target(gpu, assets, settings, Target::Memory)
     }
 
-    /// Starts a render thread that draws to a [`WindowSurface`](crate::WindowSurface) or a [`wgpu::Texture`].
+    /// Starts a render thread that draws to a [`WindowSurface`] or a [`wgpu::Texture`].
     pub fn with_target(
         gpu: &Gpu,
         assets: &Assets,
@@ -45,17 +46,27 @@ impl Renderer {
         let (inbox, outbox) = mail::open();
         let (link, thread) = thread::spawn(gpu.clone(), outbox);
         let (link, thread) = (Some(link), Some(thread));
-        let mode = Threaded { link, thread, fault: None, spare_job: None, jobs_out: 0, targets: Vec::new() };
+        let mode = Threaded {
+            link,
+            thread,
+            fault: None,
+            spare_job: None,
+            jobs_out: 0,
+            target: Target::Memory,
+            old_windows: Vec::new(),
+        };
         let mut renderer = Self::assemble(gpu, assets, settings, mode, inbox);
         renderer.set_target(target).map(|()| renderer)
     }
 
-    /// Sends later frames somewhere else. The old target is let go when the next frame is drawn.
+    /// Sends later frames somewhere else.
     pub fn set_target(&mut self, target: impl Into<Target>) -> Result<(), Error> {
         let target = target.into();
         target.fit(&mut self.settings)?;
-        self.mode.targets.retain(Target::is_a_shared_window);
-        self.mode.targets.push(target.clone());
+        if let Target::Window(old) = std::mem::replace(&mut self.mode.target, target.clone()) {
+            self.mode.old_windows.retain(|known| !known.is(&old));
+            self.mode.old_windows.push(old);
+        }
         self.orders.push(Order::Target(target));
         Ok(())
     }
@@ -90,16 +101,17 @@ impl Renderer {
     }
 
     fn send_frame(&mut self, world: &mut World, capture: bool) -> Result<u64, Error> {
-        let called = Instant::now();
-        if let Some(target) = self.mode.targets.last() {
-            target.fit(&mut self.settings)?;
-        }
-        let mut job = self.mode.free_job(self.settings.frames_in_flight as usize)?;
-        if let Err(error) = self.fill(&mut job, world, capture, called) {
+        self.mode.link()?;
+        self.mode.old_windows.retain(WindowSurface::is_shared);
+        self.mode.target.fit(&mut self.settings)?;
+        // Filling comes before waiting, while what the game has just written is still in its core's cache.
+        let mut job = self.mode.spare_job.take().unwrap_or_default();
+        if let Err(error) = self.fill(&mut job, world, capture) {
             self.mode.spare_job = Some(job);
             return Err(error);
         }
         let frame = job.packet.frame;
+        self.mode.wait_for_room(self.settings.frames_in_flight as usize)?;
         self.mode.jobs_out += 1;
         self.mode.send(Message::Frame(job)).map(|()| frame)
     }
@@ -107,13 +119,12 @@ impl Renderer {
 
 impl Threaded {
     /// This is the back-pressure.
-    fn free_job(&mut self, most_out: usize) -> Result<Box<Job>, Error> {
-        self.link()?;
+    fn wait_for_room(&mut self, most_out: usize) -> Result<(), Error> {
         while self.jobs_out >= most_out {
             self.spare_job = Some(self.link()?.spent_jobs.recv().map_err(|_| self.stop_on_fault())?);
             self.jobs_out -= 1;
         }
-        Ok(self.spare_job.take().unwrap_or_default())
+        Ok(())
     }
 
     fn send(&mut self, message: Message) -> Result<(), Error> {

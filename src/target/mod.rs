@@ -47,10 +47,6 @@ impl Target {
         }
         Ok(())
     }
-
-    pub(crate) fn is_a_shared_window(&self) -> bool {
-        matches!(self, Self::Window(window) if window.is_shared())
-    }
 }
 
 pub(crate) fn size_of_usable(texture: &wgpu::Texture) -> Result<UVec2, Error> {

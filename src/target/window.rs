@@ -72,7 +72,11 @@ impl WindowSurface {
         })))
     }
 
-    pub(super) fn is_shared(&self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
 
