@@ -14,7 +14,8 @@ struct Sky {
     ground: vec3f,
     glare_count: u32,
     glow: vec4f,
-    to_sun: vec4f,
+    to_sun: vec3f,
+    clouds: f32,
 }
 
 @group(0) @binding(61) var<uniform> sky: Sky;
@@ -50,7 +51,7 @@ fn generated_sky(direction: vec3f) -> vec3f {
     let haze = select(low4 * low4, mix(low * low, low4 * low4, 0.6), is_above);
     let clear = select(sky.ground, sky.zenith, is_above);
 
-    let from_sun = max(1.0 - dot(direction, sky.to_sun.xyz), 0.0);
+    let from_sun = max(1.0 - dot(direction, sky.to_sun), 0.0);
     let halo = 0.0007 / (0.003 + from_sun) + (0.02 + 0.12 * haze) * exp(-4.0 * from_sun);
     return clear + (sky.horizon - clear) * haze + sky.glow.rgb * (halo * select(haze, 1.0, is_above));
 }

@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// `light_surface` and `exposed_background`.
-pub(crate) const WGSL: &str = wgsl!(light microfacets brdf sky sky_light lamps lighting);
+pub(crate) const WGSL: &str = wgsl!(light microfacets brdf sky sky_clouds sky_light lamps lighting);
 #[cfg(test)]
 pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&FILTER_SHADER, &BANDS_SHADER];
 

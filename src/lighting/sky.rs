@@ -35,7 +35,8 @@ pub(crate) struct SkyUniform {
     pub ground: [f32; 3],
     pub glare_count: u32,
     pub glow: [f32; 4],
-    pub to_sun: [f32; 4],
+    pub to_sun: [f32; 3],
+    pub clouds: f32,
 }
 
 impl SkyUniform {
@@ -56,7 +57,8 @@ impl SkyUniform {
             ground: (ground / scale).into(),
             glare_count: 0,
             glow: (glow / scale).extend(0.0).into(),
-            to_sun: to_sun.extend(0.0).into(),
+            to_sun: to_sun.into(),
+            clouds: sky.clouds,
         }
     }
 
@@ -123,8 +125,8 @@ impl SkyLight {
         if uniform != before {
             recorder.write(&self.uniform, 0, &[uniform]);
         }
-        // The tiles do not depend on the scale.
-        if is_replaced || uniform != (SkyUniform { scale: uniform.scale, ..before }) {
+        // The tiles depend on neither the scale nor the clouds.
+        if is_replaced || uniform != (SkyUniform { scale: uniform.scale, clouds: uniform.clouds, ..before }) {
             let resources: [&dyn Resources; 4] = [
                 &("filtered", &self.tiles.view),
                 &("sky_picture", &self.panorama.soft.view),

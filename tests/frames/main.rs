@@ -9,3 +9,4 @@ mod proof;
 mod rasterisers;
 mod rig;
 mod shadows;
+mod square;

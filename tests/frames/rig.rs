@@ -123,6 +123,10 @@ impl Rig {
         self.world.spawn((Transform::at([1.0, 2.0, 3.0]).looking_at(DVec3::ZERO), Sun::default()))
     }
 
+    pub fn set_sky(&mut self, sky: Sky) {
+        *self.world.get::<&mut Sky>(self.camera).unwrap() = sky;
+    }
+
     pub fn unlit(&self, color: impl Into<Vec3>) -> MaterialHandle {
         self.assets.add_material(Material::unlit(color)).unwrap()
     }

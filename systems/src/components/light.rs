@@ -26,7 +26,7 @@ pub struct Sky {
     pub horizon: Vec3,
     /// Radiance straight down.
     pub ground: Vec3,
-    /// A panorama that takes the place of those colours, and of the sun's glow and disc.
+    /// A panorama that takes the place of those colours, of the clouds, and of the sun's glow and disc.
     pub environment: Option<Environment>,
     /// Multiplies the colours or the panorama.
     pub intensity: f32,
@@ -34,6 +34,8 @@ pub struct Sky {
     pub sun_glow: f32,
     /// The density of the air. A surface `1 / fog` metres away has faded 63% of the way into the sky.
     pub fog: f32,
+    /// From 0 for a clear sky to 1 for an overcast one. Clouds show in the background, and change no light.
+    pub clouds: f32,
 }
 
 impl Sky {
@@ -60,6 +62,7 @@ impl Default for Sky {
             intensity: 1.0,
             sun_glow: 1.0,
             fog: 0.0003,
+            clouds: 0.0,
         }
     }
 }

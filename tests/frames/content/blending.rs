@@ -3,8 +3,10 @@ use mastaba::{
     glam::{Quat, Vec3, Vec4},
 };
 
-use super::{SIDE, assert_light, filling, light_at, over, pixels, spawn, spawn_quad};
-use crate::rig::{Path, Rig, assert_alike, assert_same_pixels};
+use crate::{
+    rig::{Path, Rig, assert_alike, assert_same_pixels},
+    square::{SIDE, assert_light, filling, light_at, over, pixels, spawn, spawn_quad},
+};
 
 fn glass(color: Vec3, alpha: f32) -> Material {
     Material { base_color: color.extend(alpha), alpha: Alpha::Blend, ..Material::unlit(color) }
@@ -73,7 +75,8 @@ fn panes_that_cross_swap_their_order_where_they_cross() {
 fn double_sided_glass_shows_its_far_side_behind_its_near_side_even_when_mirrored() {
     let mut rig = rig();
     let mut cube = Mesh::cube();
-    cube.colors = cube.normals.iter().map(|normal| Vec4::new(normal.z, -normal.z, 0.0, 1.0).max(Vec4::ZERO)).collect();
+    cube.colors =
+        cube.normals.iter().map(|normal| Vec4::new(normal.z, -normal.z, 0.0, 1.0).max(Vec4::ZERO)).collect();
     let cube = rig.assets.add_mesh(cube).unwrap();
     let place = Transform::at([0.0, 0.0, -3.0]);
     let entity = spawn(&mut rig, place, cube, Material { double_sided: true, ..glass(Vec3::ONE, 0.5) });
@@ -93,7 +96,12 @@ fn overlapping_panes_blend_from_far_to_near_and_alike_on_every_frame() {
     }
     panes.sort_by_key(|&(distance, _)| std::cmp::Reverse(distance));
     let first = rig.render().image;
-    assert_light(&first, 20, 19, panes.iter().fold(Vec3::ZERO, |behind, &(_, color)| behind.lerp(color, 0.2)));
+    assert_light(
+        &first,
+        20,
+        19,
+        panes.iter().fold(Vec3::ZERO, |behind, &(_, color)| behind.lerp(color, 0.2)),
+    );
     for _ in 0..100 {
         assert_same_pixels(&rig.render().image, &first);
     }

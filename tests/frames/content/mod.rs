@@ -1,50 +1,30 @@
 //! What real models bring: see-through and cut-out surfaces, textures, poses, points and lines.
 
 mod blending;
+mod maps;
+mod masks;
+mod poses;
+mod strokes;
 
-use mastaba::{
-    Image, Material, MeshHandle, Transform,
-    glam::{DVec3, Vec3},
-    hecs::Entity,
+use mastaba::{Alpha, Filter, Map, MapKind, Material, Texture};
+
+use crate::{
+    rig::{Path, Rig},
+    square::SIDE,
 };
 
-use crate::rig::Rig;
-
-/// Pixels along each side of most pictures here.
-const SIDE: u32 = 64;
-
-/// Places a quad so that it fills a rectangle of a square picture, given in shares of its side from the top left.
-fn over(left: f32, top: f32, right: f32, bottom: f32, distance: f32) -> Transform {
-    let side = 2.0 * distance * 30f32.to_radians().tan();
-    let middle = Vec3::new((left + right - 1.0) / 2.0 * side, (1.0 - top - bottom) / 2.0 * side, -distance);
-    Transform::at(DVec3::from(middle)).with_scale([(right - left) * side, (bottom - top) * side, 1.0])
+/// A rig that knows of maps, masks and coats from its first frame, so that its tests share one set of shaders.
+fn textured_rig(path: Path) -> Rig {
+    println!("{path:?}");
+    let rig = Rig::new(path, SIDE, SIDE);
+    let material = Material { alpha: Alpha::Mask(0.5), clearcoat: 1.0, ..Material::default() };
+    let map = sharp_map(&rig, MapKind::BaseColor, Texture::color(1, 1, vec![0; 4]));
+    rig.assets.add_material(material.with_map(map)).unwrap();
+    rig
 }
 
-fn filling(distance: f32) -> Transform {
-    over(0.0, 0.0, 1.0, 1.0, distance)
-}
-
-fn spawn(rig: &mut Rig, transform: Transform, mesh: MeshHandle, material: Material) -> Entity {
-    rig.world.spawn((transform, mesh, rig.assets.add_material(material).unwrap()))
-}
-
-fn spawn_quad(rig: &mut Rig, transform: Transform, material: Material) -> Entity {
-    spawn(rig, transform, rig.quad, material)
-}
-
-/// A pixel as linear light.
-fn light_at(image: &Image, x: u32, y: u32) -> Vec3 {
-    Vec3::from_slice(&image.pixel(x, y).map(|byte| f32::from(byte) / 255.0))
-        .map(|shown| if shown <= 0.04045 { shown / 12.92 } else { ((shown + 0.055) / 1.055).powf(2.4) })
-}
-
-#[track_caller]
-fn assert_light(image: &Image, x: u32, y: u32, expected: impl Into<Vec3>) {
-    let (found, expected) = (light_at(image, x, y), expected.into());
-    assert!(found.abs_diff_eq(expected, 0.01), "pixel ({x}, {y}) is {found}, not {expected}");
-}
-
-fn pixels(image: &Image) -> impl Iterator<Item = (u32, u32)> + use<> {
-    let width = image.width;
-    (0..image.height).flat_map(move |y| (0..width).map(move |x| (x, y)))
+/// Its texels are squares with sharp edges.
+fn sharp_map(rig: &Rig, kind: MapKind, texture: Texture) -> Map {
+    let filter = Filter { nearest_when_enlarged: true, ..Filter::default() };
+    Map { filter, ..Map::new(kind, rig.assets.add_texture(texture).unwrap()) }
 }

@@ -6,7 +6,7 @@ const AMBIENT: Effects = Effects { ambient_occlusion: true, ..Effects::NONE };
 /// A matte floor under an even sky.
 fn yard(scale: f32, orthographic: bool) -> (Rig, Eye) {
     let mut rig = Rig::new(Path::Floor, 241, 161);
-    set_sky(&mut rig, Sky::uniform(Vec3::splat(0.8)));
+    rig.set_sky(Sky::uniform(Vec3::splat(0.8)));
     let eye = Eye::set_up(&mut rig, scale, orthographic);
     add_matte(&mut rig, scale, [0.0, -0.5, 0.0], [60.0, 1.0, 30.0]);
     (rig, eye)

@@ -19,10 +19,6 @@ fn add_block(rig: &mut Rig, center: impl Into<DVec3>, size: impl Into<Vec3>, mat
     rig.world.spawn((Transform::at(center).with_scale(size), rig.cube, material));
 }
 
-fn set_sky(rig: &mut Rig, sky: Sky) {
-    *rig.world.get::<&mut Sky>(rig.camera).unwrap() = sky;
-}
-
 fn draw_with(rig: &mut Rig, effects: Effects) -> Image {
     rig.renderer.settings.effects = effects;
     rig.render().image
@@ -71,7 +67,7 @@ impl Eye {
 fn showroom(path: Path) -> Rig {
     let mut rig = Rig::new(path, 96, 64);
     rig.renderer.settings.tone_map = ToneMap::Neutral;
-    set_sky(&mut rig, Sky::uniform(Vec3::splat(0.5)));
+    rig.set_sky(Sky::uniform(Vec3::splat(0.5)));
     Eye::set_up(&mut rig, 1.0, false);
     add_block(&mut rig, [0.0, -0.5, 0.0], [40.0, 1.0, 40.0], mirror(0.0));
     add_block(&mut rig, [-1.5, 1.01, 0.0], [2.0; 3], Material::matte([0.8, 0.3, 0.2]));

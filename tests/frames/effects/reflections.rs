@@ -5,7 +5,7 @@ const REFLECTIONS: Effects = Effects { reflections: true, ..Effects::NONE };
 /// A red sign, 2 wide and from 1 to 2 high, over a metal floor under a blue sky.
 fn sign_over_floor(scale: f32, orthographic: bool, roughness: f32) -> (Rig, Eye) {
     let mut rig = Rig::new(Path::Floor, 161, 121);
-    set_sky(&mut rig, Sky::uniform(Vec3::Z));
+    rig.set_sky(Sky::uniform(Vec3::Z));
     let eye = Eye::set_up(&mut rig, scale, orthographic);
     let up = DVec3::Y * f64::from(scale);
     add_block(&mut rig, -0.5 * up, Vec3::new(40.0, 1.0, 40.0) * scale, mirror(roughness));
@@ -30,7 +30,8 @@ fn a_mirror_floor_shows_a_sign_where_its_image_lies_and_the_sky_elsewhere() {
             let [red, _, blue, _] = pixel_at(&mirrored, x, y);
             assert!(red > 245 && blue < 20, "{scale} {orthographic} {x} {y}: {red} {blue}");
         }
-        for (x, y) in [(0.0, 0.7), (0.0, 2.3), (-1.25, 1.5), (1.25, 1.5), (3.0, 0.0)] {
+        // A ray that passes within the assumed thickness under the sign counts as meeting it.
+        for (x, y) in [(0.0, 0.6), (0.0, 2.3), (-1.25, 1.5), (1.25, 1.5), (3.0, 0.0)] {
             assert_eq!(pixel_at(&mirrored, x, y), pixel_at(&plain, x, y), "{scale} {orthographic} {x} {y}");
         }
     }
