@@ -28,17 +28,20 @@ impl Hour {
     /// The direction of the sun or the moon, its light, and the sky.
     fn heavens(self) -> (Vec3, Sun, Sky) {
         if self == Self::Afternoon {
-            let sun = Sun { color: vec3(1.0, 0.84, 0.62), illuminance: 4.2 };
+            // Low and from the side of the camera's route, so that every view has long shadows across it.
+            let sun = Sun { color: vec3(1.0, 0.79, 0.53), illuminance: 4.7 };
             // The warm ground stands in for the light that sunlit walls throw into the streets.
             let (zenith, horizon, ground) =
-                (vec3(0.13, 0.29, 0.66), vec3(0.70, 0.68, 0.68), vec3(0.36, 0.26, 0.18));
-            (vec3(-0.58, 0.50, 0.64), sun, Sky { zenith, horizon, ground, ..Sky::default() })
+                (vec3(0.08, 0.25, 0.58), vec3(0.66, 0.69, 0.70), vec3(0.38, 0.27, 0.17));
+            (vec3(-0.84, 0.42, 0.30), sun, Sky { zenith, horizon, ground, clouds: 0.44, ..Sky::default() })
         } else {
-            let moon = Sun { color: vec3(0.55, 0.70, 1.0), illuminance: 0.5 / self.exposure() };
+            // The last of the dusk, with the moon behind the church.
+            let moon = Sun { color: vec3(0.55, 0.72, 1.0), illuminance: 0.7 / self.exposure() };
             let (zenith, horizon, ground) =
-                (vec3(0.008, 0.016, 0.055), vec3(0.045, 0.06, 0.12), vec3(0.06, 0.038, 0.022));
+                (vec3(0.025, 0.05, 0.13), vec3(0.15, 0.17, 0.26), vec3(0.16, 0.10, 0.06));
             let intensity = 1.0 / self.exposure();
-            (vec3(-0.6, 0.55, 0.3), moon, Sky { zenith, horizon, ground, intensity, ..Sky::default() })
+            let sky = Sky { zenith, horizon, ground, intensity, fog: 0.0005, clouds: 0.4, ..Sky::default() };
+            (vec3(-0.13, 0.50, -0.86), moon, sky)
         }
     }
 }
@@ -55,7 +58,7 @@ pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
         (!grid.is_on_route(position), position.x.abs() > 12.0, plan.rng.u32(..))
     });
     spots.truncate(grid.share(1024) - FLOODLIGHTS.len());
-    let street_lamp = Lamp { color: rgb(0xffd0a0), ..Lamp::point(2.2, 18.0) };
+    let street_lamp = Lamp { color: rgb(0xffd0a0), ..Lamp::point(2.8, 18.0) };
     for spot in &spots {
         plan.add(*spot, Model::LampPost, Paint::Plain);
         plan.add(*spot, Model::Lantern, Paint::Lantern);
@@ -65,7 +68,7 @@ pub fn light(stage: &mut Stage, plan: &mut Plan, grid: Grid, hour: Hour) {
     }
 
     for light in FLOODLIGHTS {
-        let intensity = if hour == Hour::Afternoon { street_lamp.intensity } else { 11.0 };
+        let intensity = if hour == Hour::Afternoon { street_lamp.intensity } else { 17.0 };
         stage.spawn(Transform::at(Vec3::from(light)), (Lamp { intensity, ..street_lamp },));
     }
 

@@ -117,7 +117,7 @@ pub fn build(mut stage: Stage, hour: Hour) -> Result<Scene, AssetError> {
 fn plan_block(plan: &mut Plan, grid: Grid, block: IVec2) {
     let middle = (block.as_vec2() + 0.5) * PITCH;
     let road = Spot::at([middle.x, 0.0, middle.y]);
-    plan.add(road, Model::Road, Paint::Plain);
+    plan.add(road, Model::Road, Paint::Paving);
     if middle.abs().max_element() < PITCH {
         return;
     }

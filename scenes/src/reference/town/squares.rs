@@ -12,7 +12,7 @@ pub const BELL_TOWER: Vec3 = Vec3::new(28.0, PAVEMENT, -24.0);
 /// The four middle blocks. The church closes the view up the high street.
 pub fn main_square(plan: &mut Plan) {
     let ground = Spot::at([0.0, PAVEMENT, 0.0]);
-    plan.add(Spot::at(Vec3::ZERO), Model::Piazza, Paint::Plain);
+    plan.add(Spot::at(Vec3::ZERO), Model::Piazza, Paint::Paving);
     church(plan, ground.moved([0.0, 0.0, -22.0]), Spot::at(BELL_TOWER));
     fountain(plan, ground.moved([0.0, 0.0, 20.0]));
     for side in ground.sides() {

@@ -7,7 +7,7 @@ use crate::reference::kit::{Dice, spread};
 
 /// Furnishes the four half streets round the block at `road`.
 pub fn line(plan: &mut Plan, grid: Grid, road: Spot) {
-    plan.add(road, Model::Pavement, Paint::Plain);
+    plan.add(road, Model::Pavement, Paint::Paving);
     for (index, side) in road.sides().into_iter().enumerate() {
         let kerb = side.moved([0.0, PAVEMENT, KERB]);
         // Seen from the two sides of a street, these make a zigzag.
