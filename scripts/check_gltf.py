@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
 """Check a folder of glTF files with the mastaba command.
 
-The folder's expected.tsv has the columns path, primitive_instances, triangles and extensions_required.
-Each file must have those counts, and must draw the same picture with culling on and off. A file may be
-refused only for an extension that it requires and that mastaba is known to lack.
+The folder's expected.tsv has the columns path, primitive_instances and triangles.
+Each file must have those counts, and must draw the same picture with culling on and off.
 """
 
 from __future__ import annotations
@@ -18,7 +17,6 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-UNSUPPORTED = {"KHR_draco_mesh_compression"}
 SIZE = "96x64"
 
 
@@ -42,12 +40,7 @@ def picture(mastaba: Path, file: Path, culling: str) -> bytes:
 
 
 def check(mastaba: Path, file: Path, row: dict[str, str]) -> None:
-    try:
-        info = json.loads(run(mastaba, "info", file, "--json"))
-    except Mismatch as refusal:
-        if any(name in row["extensions_required"] and name in str(refusal) for name in UNSUPPORTED):
-            return
-        raise
+    info = json.loads(run(mastaba, "info", file, "--json"))
     for ours, theirs in {"instances": "primitive_instances", "triangles": "triangles"}.items():
         if info[ours] != int(row[theirs]):
             raise Mismatch(f"{info[ours]} {ours}, expected {row[theirs]}")
