@@ -63,9 +63,8 @@ fn shapes_with_no_area_draw_nothing_and_hide_nothing() {
         let before = rig.render();
         let (front, paint) = (Transform::at([0.0, 0.0, -2.0]), rig.unlit(GREEN));
         let line = Mesh::triangles(vec![Vec3::NEG_X, Vec3::ZERO, Vec3::X], vec![0, 1, 2, 0, 0, 0]);
-        for mesh in [Mesh::default(), line] {
-            rig.world.spawn((front, rig.assets.add_mesh(mesh).unwrap(), paint));
-        }
+        rig.world.spawn((front, rig.assets.add_mesh(line).unwrap(), paint));
+        assert!(rig.assets.add_mesh(Mesh::default()).unwrap_err().to_string().contains("no vertices"));
         for scale in [[0.0; 3], [1.0, 0.0, 0.0], [1.0, 0.0, 1.0], [1e-30; 3]] {
             rig.world.spawn((front.with_scale(scale), rig.cube, paint));
             rig.world.spawn((Transform::IDENTITY.with_scale(scale), rig.cube, paint));

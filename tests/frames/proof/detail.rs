@@ -60,12 +60,13 @@ fn a_large_mesh_costs_what_shows_of_it() {
             let clusters = rig.render_checked().stats.clusters;
             assert!((whole / 3..2 * whole / 3).contains(&clusters), "{case}: {clusters} of {whole}");
         };
-        rig.move_to(sheet, [0.55, 0.0, -5.0]);
+        // At full detail a cluster is a run of triangles, which here lies along a row.
+        rig.move_to(sheet, [0.0, 0.55, -5.0]);
         assert_about_half(&mut rig, "half outside the view");
         rig.move_to(sheet, [0.0, 0.0, -5.0]);
-        let wall = rig.spawn_card([-1.0, 0.0, -2.0], [2.0; 2], RED);
+        let wall = rig.spawn_card([0.0, -1.0, -2.0], [2.0; 2], RED);
         assert_about_half(&mut rig, "half behind a wall");
-        rig.move_to(wall, [1.0, 0.0, -2.0]);
+        rig.move_to(wall, [0.0, 1.0, -2.0]);
         rig.render_checked();
 
         rig.world.despawn(wall).unwrap();
@@ -97,14 +98,19 @@ fn a_terrain_has_no_crack_at_any_lod_error_and_culling_never_changes_it() {
         let terrain = world.spawn((*hills, grass));
         // The view is all ground, from 20 m to 250 m away.
         let view = Transform::at([0.0, 30.0, 150.0]).looking_at([5.0, 0.0, 100.0]);
-        world.spawn((view, Camera::perspective(0.8), Sky::uniform(BLACK)));
+        let camera = world.spawn((view, Camera::perspective(0.8), Sky::uniform(BLACK)));
         let triangles = [0.0, 0.1, 0.3, 0.75, 2.0, 6.0].map(|lod_error| {
             renderer.settings.lod_error = lod_error;
             let frame = draw(&mut renderer, &mut world);
             assert_eq!(count(&frame.image, GREEN), 128 * 96, "{path:?} at {lod_error}");
             frame.stats.triangles
         });
-        assert!(triangles[5] * 8 < triangles[0] && triangles[3] < triangles[0], "{triangles:?}");
+        // Groups whose bounds hold the camera never coarsen, so most is saved from farther off.
+        assert!(triangles.is_sorted_by(|a, b| a > b) && triangles[5] * 4 < triangles[0], "{triangles:?}");
+        world.insert_one(camera, Transform::at([0.0, 600.0, 1.0]).looking_at(DVec3::ZERO)).unwrap();
+        let from_afar = draw(&mut renderer, &mut world).stats.triangles;
+        assert!((1..2000).contains(&from_afar), "{from_afar}");
+        world.insert_one(camera, view).unwrap();
 
         world.insert_one(terrain, assets.add_material(Material::matte(GREEN)).unwrap()).unwrap();
         world.spawn((Transform::at([3.0, 1.0, 2.0]).looking_at(DVec3::ZERO), mastaba::Sun::default()));

@@ -64,7 +64,7 @@ fn every_instance_is_drawn_just_under_at_and_over_65_535_workgroups() {
             last = rig.world.spawn(on_pixel(total - 1));
             assert_eq!(count(&rig.render().image, GREEN), total as usize);
         }
-        rig.move_to(rig.camera, [254.75, 254.75, 0.0]);
+        rig.move_to(rig.camera, [255.25, 255.25, 0.0]);
         assert_eq!(rig.render().stats.drawn(), 1);
         assert_eq!(rig.visibility(last), Visibility::PossiblyVisible);
     }

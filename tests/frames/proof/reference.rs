@@ -35,6 +35,13 @@ scenes! {
     the_pbr_sweep_is_as_recorded: "pbr-sweep", 1.0, 0.0;
     the_far_planes_are_as_recorded: "far-coplanar", 1.0, 0.5;
     the_interior_is_as_recorded: "interior", 0.15, 0.1;
+    the_texture_wall_is_as_recorded: "texture-wall", 0.04, 0.0;
+    the_checker_floor_is_as_recorded: "minification", 1.0, 0.0;
+    the_forest_is_as_recorded: "forest", 0.001, 0.0;
+    the_crowd_is_as_recorded: "crowd", 0.02, 0.3;
+    the_shadows_are_as_recorded: "shadows", 1.0, 0.0;
+    the_statues_are_as_recorded: "statues", 0.01, 0.3;
+    the_terrain_is_as_recorded: "terrain", 0.01, 0.3;
 }
 
 fn check(name: &str, size: f32, moment: f32) {

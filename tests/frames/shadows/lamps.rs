@@ -16,7 +16,7 @@ fn point_and_spot_shadows_fall_where_rays_put_them_with_or_without_culling() {
     for (mut yard, lamp) in Yard::each().zip(lamps) {
         yard.use_lamp([-1.5, 4.0, 0.5], lamp);
         for center in [[-0.5, 2.0, 0.0], [-3.0, 2.5, 0.5], [-1.0, 2.5, -1.5]] {
-            yard.add_box(center, [0.8, 0.2, 0.8]);
+            yard.add_box(center, [1.1, 0.2, 1.1]);
         }
         assert!(yard.check() > 200);
         assert_same_pixels(&yard.picture(), &yard.rig.render_unculled().image);

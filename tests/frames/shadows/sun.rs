@@ -39,8 +39,8 @@ fn casters_behind_the_camera_behind_a_wall_or_far_toward_the_sun_cast() {
 
         yard.look([0.0, 3.0, 6.0], DVec3::ZERO);
         yard.shine_from([-1.0, 0.5, -0.4]);
-        yard.rig.place(caster, Transform::at([-4.0, 1.0, -1.5]).with_scale([1.0, 2.0, 3.0]));
-        yard.add_box([-3.0, 1.5, 1.5], [3.0, 3.0, 0.1]);
+        yard.rig.place(caster, Transform::at([-5.0, 1.0, -1.5]).with_scale([1.0, 2.0, 1.5]));
+        yard.add_box([-4.0, 2.0, 1.5], [5.0, 4.0, 0.1]);
         yard.picture();
         assert_eq!(yard.rig.render().stats.occluded, 1);
         assert!(yard.check() > 100);
@@ -76,7 +76,8 @@ fn a_simplified_ball_is_clean_on_its_lit_side_and_its_shadow_does_not_pop_in_a_d
     // The lens narrows as the camera backs away, so the floor looks the same while the cascades go by.
     yard.rig.place(yard.boxes[0], Transform::at([0.0, -0.5, 0.0]).with_scale([9.0, 1.0, 9.0]));
     let mut last: Option<f64> = None;
-    for height in (0..24).map(|step| 6.0 * 1.07f64.powi(step)) {
+    // Several steps lie within the fade from one cascade to the next, which tells it from a pop.
+    for height in (0..80).map(|step| 6.0 * 1.02f64.powi(step)) {
         yard.look([0.0, height, 1e-3], DVec3::ZERO);
         yard.rig
             .world
@@ -84,7 +85,7 @@ fn a_simplified_ball_is_clean_on_its_lit_side_and_its_shadow_does_not_pop_in_a_d
             .unwrap();
         let area = shaded_area(&yard.picture());
         assert!(
-            area > 3000.0 && last.is_none_or(|last| (area / last - 1.0).abs() < 0.025),
+            area > 3000.0 && last.is_none_or(|last| (area / last - 1.0).abs() < 0.015),
             "{last:?} to {area}"
         );
         last = Some(area);

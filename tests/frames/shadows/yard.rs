@@ -34,7 +34,9 @@ impl Yard {
         println!("{path:?}");
         let mut rig = Rig::new(path, WIDTH, HEIGHT);
         rig.renderer.settings.shadows = ShadowSettings { distance: 120.0, ..ShadowSettings::default() };
-        let (light, chalk) = (rig.add_sun(), rig.assets.add_material(Material::matte([0.7; 3])).unwrap());
+        // With no highlight, a lit floor is even from wherever it is seen.
+        let chalk = Material { specular: 0.0, ..Material::matte([0.7; 3]) };
+        let (light, chalk) = (rig.add_sun(), rig.assets.add_material(chalk).unwrap());
         let mut yard = Self { rig, light, chalk, boxes: Vec::new() };
         yard.add_box([0.0, -0.5, 0.0], [60.0, 1.0, 60.0]);
         yard.look([0.0, 7.0, 5.0], DVec3::ZERO);
@@ -92,7 +94,7 @@ impl Yard {
             let Some(Seen { shaded, .. }) = at(x, y).filter(|_| certain) else { continue };
             let (found, lit) = (image.pixel(x, y)[1], unshadowed.pixel(x, y)[1]);
             // The filter's faint tail may reach past the margin.
-            let right = if shaded { found <= lit / 8 } else { found + 1 >= lit };
+            let right = if shaded { found <= lit / 8 } else { found.saturating_add(1) >= lit };
             if !right {
                 let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/shadows.png");
                 image.save_png(path).unwrap();
