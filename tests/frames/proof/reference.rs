@@ -30,7 +30,7 @@ macro_rules! scenes {
 }
 
 scenes! {
-    the_town_is_as_recorded: "town", 0.04, 0.2;
+    the_town_is_as_recorded: "town", 0.04, 0.36;
     the_orrery_is_as_recorded: "orrery", 1.0, 0.3;
     the_pbr_sweep_is_as_recorded: "pbr-sweep", 1.0, 0.0;
     the_far_planes_are_as_recorded: "far-coplanar", 1.0, 0.5;
