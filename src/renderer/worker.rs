@@ -57,17 +57,18 @@ impl Worker {
     /// Waits for room for a job's frame, and carries out what the game ordered before it.
     pub fn admit(&mut self, job: &mut Job) -> Result<(), Error> {
         self.wait_until_in_flight(job.settings.frames_in_flight as usize - 1)?;
-        self.gpu.catching_faults(|| {
-            for order in job.orders.drain(..) {
-                match order {
-                    Order::Target(target) => self.target = target,
-                    Order::SceneHook(hook) => self.engine.hooks.scene = hook,
-                    Order::UiHook(hook) => self.engine.hooks.ui = hook,
-                    Order::Run(change) => change(),
-                }
+        for order in job.orders.drain(..) {
+            match order {
+                Order::Target(target) => self.target = target,
+                Order::SceneHook(hook) => self.engine.hooks.scene = hook,
+                Order::UiHook(hook) => self.engine.hooks.ui = hook,
+                Order::Run(change) => self.gpu.catching_faults(|| {
+                    change();
+                    Ok(())
+                })?,
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     /// Draws a job's frame or, without one, the last frame again. `release` gets the job once it is spent.
