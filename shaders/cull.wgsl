@@ -6,6 +6,8 @@
 // rewrites the visibility bits. Only phase two ever rules anything hidden, and it uses this frame's depth.
 //
 // Without occlusion culling there is only phase two, with no history and no pyramid.
+//
+// A sighting is a group as one lens sees it. They are numbered lens by lens, so for a camera they are the groups.
 
 // Rust twin: `GroupBits`.
 struct GroupBits {
@@ -16,10 +18,11 @@ struct GroupBits {
 @group(0) @binding(30) var<storage> groups: array<Group>;
 @group(0) @binding(31) var<storage, read_write> bits: array<GroupBits>;
 @group(0) @binding(32) var<storage, read_write> listed_groups: array<u32>;
-// For each slot of a listed group: the clusters listed by it and the slots before it, then its first level.
+// For each sighting that is listed, its place in that list. Then for each slot of each of those: the clusters
+// listed by it and the slots before it, above its first level.
 @group(0) @binding(33) var<storage, read_write> spans: array<u32>;
 @group(0) @binding(34) var<storage, read_write> drawn: array<Drawn>;
-// Places in `drawn`: opaque clusters from the front, blended ones from the back.
+// The places in `drawn` of blended clusters, downward from `cluster_capacity`. Batches of opaque ones go upward.
 @group(0) @binding(35) var<storage, read_write> work: array<u32>;
 @group(0) @binding(36) var<storage, read_write> handovers: array<Handover>;
 
@@ -31,6 +34,16 @@ fn ones(mask: vec2u) -> u32 {
     return countOneBits(mask.x) + countOneBits(mask.y);
 }
 
+fn sightings() -> u32 {
+    return view.lens_count * view.group_count;
+}
+
+// Returns the sighting's group.
+fn use_sighting(sighting: u32) -> u32 {
+    use_lens(sighting / view.group_count);
+    return sighting - lens * view.group_count;
+}
+
 fn visible_last_frame(group: u32) -> vec2u {
     return select(vec2u(0u), bits[group].in_view & ~bits[group].rejected, has(view.flags, VIEW_OCCLUSION));
 }
@@ -40,13 +53,16 @@ fn is_blended(instance: Instance) -> bool {
 }
 
 fn is_wanted(instance: Instance) -> bool {
-    if has(view.flags, VIEW_CASTERS) && (is_blended(instance) || has(meshes[instance.mesh].flags, MESH_STROKES)) {
+    if LAYERED && (is_blended(instance) || has(meshes[instance.mesh].flags, MESH_STROKES)) {
         return false;
     }
     return has(instance.flags, view.layers) && !has(instance.flags, view.excluded);
 }
 
 fn record_verdicts(group: u32, verdicts: GroupBits) {
+    if LAYERED {
+        return;
+    }
     bits[group] = verdicts;
     if any(verdicts.in_view != vec2u(0u)) {
         atomicAdd(&counters.in_frustum, ones(verdicts.in_view));
@@ -57,8 +73,11 @@ fn record_verdicts(group: u32, verdicts: GroupBits) {
 // Whether a group's instances must be looked at one by one. If not, phase two rules on them here.
 fn group_needs_a_closer_look(index: u32) -> bool {
     let group = groups[index];
+    if LAYERED && has(group.flags, GROUP_RESTLESS) != has(view.flags, VIEW_RESTLESS) {
+        return false;
+    }
     let drawable = vec2u(group.drawable_low, group.drawable_high);
-    let corner = vec3f(group.cell - view.eye_cell) - view.eye_fraction;
+    let corner = vec3f(group.cell - views[lens].eye_cell) - views[lens].eye_fraction;
     let box = with_room_for_strokes(aligned_box(corner + group.least, corner + group.greatest));
     let fit = select(frustum_fit(box), OUTSIDE, ones(drawable) == 0u);
     if view.phase == EARLY {
@@ -69,7 +88,7 @@ fn group_needs_a_closer_look(index: u32) -> bool {
         return false;
     }
     // A hidden group across the edge of the view still has to tell "occluded" from "outside".
-    if fit == INSIDE && has(group.common_layers, view.layers) && is_hidden(box) {
+    if fit == INSIDE && has(group.flags, view.layers) && is_hidden(box) {
         record_verdicts(index, GroupBits(drawable, drawable));
         return false;
     }
@@ -79,15 +98,21 @@ fn group_needs_a_closer_look(index: u32) -> bool {
 @compute @workgroup_size(GROUP_LANES)
 fn cull_groups(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x == 0u {
-        prefix.count = view.group_count;
+        prefix.count = sightings();
         prefix.total = 0u;
     }
     if thread.x >= view.group_count {
         return;
     }
-    prefix.values[thread.x] = 0u;
+    use_lens(thread.y);
+    let sighting = thread.y * view.group_count + thread.x;
+    prefix.values[sighting] = 0u;
     if group_needs_a_closer_look(thread.x) {
-        listed_groups[atomicAdd(&counters.phases[view.phase].groups, 1u)] = thread.x;
+        let place = atomicAdd(&counters.phases[view.phase].groups, 1u);
+        if place < view.group_capacity {
+            listed_groups[place] = sighting;
+            spans[sighting] = place;
+        }
     }
 }
 
@@ -124,13 +149,16 @@ fn gathered(field: u32) -> vec2u {
 
 @compute @workgroup_size(GROUP_SLOTS)
 fn cull_instances(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let listed = workgroup_number(id) < atomicLoad(&counters.phases[view.phase].groups);
+    let place = workgroup_number(id);
+    let listed = place < min(atomicLoad(&counters.phases[view.phase].groups), view.group_capacity);
     let word = lane / 32u;
     let bit = 1u << (lane % 32u);
+    var sighting = 0u;
     var group = 0u;
     var span = Span(0u, 0u);
     if listed {
-        group = listed_groups[workgroup_number(id)];
+        sighting = listed_groups[place];
+        group = use_sighting(sighting);
         let instance = instances[group * GROUP_SLOTS + lane];
         let placement = placement_of(instance);
         let verdict = judge(instance, placement, has(visible_last_frame(group)[word], bit));
@@ -154,10 +182,10 @@ fn cull_instances(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_in
             through_this_lane += cluster_counts[other];
         }
         through_this_lane = min(through_this_lane, SPAN_LIMIT);
-        spans[group * GROUP_SLOTS + lane] = through_this_lane << SPAN_LEVEL_BITS | span.first_level;
+        spans[sightings() + place * GROUP_SLOTS + lane] = through_this_lane << SPAN_LEVEL_BITS | span.first_level;
     }
     if lane == GROUP_SLOTS - 1u {
-        prefix.values[group] = through_this_lane;
+        prefix.values[sighting] = through_this_lane;
         atomicAdd(&counters.phases[view.phase].instances, drawing);
         if view.phase == LATE {
             record_verdicts(group, GroupBits(gathered(0u), gathered(1u)));
@@ -173,28 +201,47 @@ struct Candidate {
     alone: bool,
 }
 
-// Finds this phase's `number`th cluster by bisecting the groups, then the group's slots. One thread to a
-// cluster keeps the work even, whether an instance has one cluster or a hundred thousand.
+// Finds this phase's `number`th cluster by bisecting the sightings, then the group's slots. One thread to
+// a cluster keeps the work even, whether an instance has one cluster or a hundred thousand.
 fn find_candidate(number: u32) -> Candidate {
-    let group = last_within(0u, view.group_count - 1u, number);
-    let in_group = number - sum_before(group);
-    var slot = group * GROUP_SLOTS;
+    let sighting = last_within(0u, sightings() - 1u, number);
+    let in_group = number - sum_before(sighting);
+    let first_span = sightings() + spans[sighting] * GROUP_SLOTS;
+    var member = 0u;
     var start = 0u;
     for (var step = GROUP_SLOTS / 2u; step != 0u; step /= 2u) {
-        let end = spans[slot + step - 1u] >> SPAN_LEVEL_BITS;
+        let end = spans[first_span + member + step - 1u] >> SPAN_LEVEL_BITS;
         if end <= in_group {
-            slot += step;
+            member += step;
             start = end;
         }
     }
+    let slot = use_sighting(sighting) * GROUP_SLOTS + member;
+    let span = spans[first_span + member];
     let mesh = instances[slot].mesh;
-    let level = load_level(meshes[mesh].levels + extractBits(spans[slot], 0u, SPAN_LEVEL_BITS));
+    let level = load_level(meshes[mesh].levels + extractBits(span, 0u, SPAN_LEVEL_BITS));
     let cluster = meshes[mesh].clusters + (level.first_cluster + in_group - start) * CLUSTER_UNITS;
-    return Candidate(slot, cluster, (spans[slot] >> SPAN_LEVEL_BITS) - start == 1u);
+    return Candidate(slot, cluster, (span >> SPAN_LEVEL_BITS) - start == 1u);
 }
 
-fn queue_for_rasterising(place: u32) {
-    work[atomicAdd(&counters.phases[view.phase].work, 1u)] = place;
+// `batches` has a bit for each of the cluster's that is wanted.
+fn queue_for_rasterising(place: u32, batches: u32) {
+    var at = view.cluster_capacity + atomicAdd(&counters.phases[view.phase].work, countOneBits(batches));
+    for (var left = batches; left != 0u; left &= left - 1u) {
+        work[at] = place * CLUSTER_BATCHES + firstTrailingBit(left);
+        at++;
+    }
+}
+
+fn requeue_postponed_triangles(place: u32) {
+    let words = handovers[place].postponed;
+    let batches = dot(vec4u(vec4u(words[0], words[1], words[2], words[3]) != vec4u(0u)), vec4u(1u, 2u, 4u, 8u));
+    if HARDWARE {
+        handovers[place].kept = array<u32, CLUSTER_BATCHES>();
+    }
+    if batches != 0u {
+        queue_for_rasterising(place, batches);
+    }
 }
 
 fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
@@ -202,15 +249,15 @@ fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
     let placement = placement_of(instance);
     let cluster = load_cluster(candidate.cluster);
     let material = materials[instance.material].flags;
-    if has(meshes[instance.mesh].flags, MESH_HIERARCHY) && !has_the_right_detail(cluster, placement) {
+    if has(meshes[instance.mesh].flags, MESH_HIERARCHY) && !has_the_right_detail(cluster, instance, placement) {
         return Drawn();
     }
-    let double_sided = has(material, MATERIAL_DOUBLE_SIDED) || has(meshes[instance.mesh].flags, MESH_STROKES)
-        || has(view.flags, VIEW_CASTERS);
+    let double_sided = has(material, MATERIAL_DOUBLE_SIDED) || has(meshes[instance.mesh].flags, MESH_STROKES) || LAYERED;
     // A pose moves clusters out of their boxes.
     if !candidate.alone && !is_posed(instance) {
-        let box = world_box(instance, placement, cluster.bounds);
-        if frustum_fit(box) == OUTSIDE || (!double_sided && faces_away(cluster, placement)) {
+        let box = world_box(instance, placement, with_room_to_move(cluster.bounds, instance));
+        let has_a_back = !double_sided && displacement_reach(instance) == 0.0;
+        if frustum_fit(box) == OUTSIDE || (has_a_back && faces_away(cluster, placement)) {
             return Drawn();
         }
         if is_hidden(box) {
@@ -223,7 +270,7 @@ fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
     if has(material, MATERIAL_BLENDED) {
         work[view.cluster_capacity - 1u - atomicAdd(&counters.blended, 1u)] = place;
     } else {
-        queue_for_rasterising(place);
+        queue_for_rasterising(place, (1u << ((cluster.triangle_count + BATCH_TRIANGLES - 1u) / BATCH_TRIANGLES)) - 1u);
     }
     let flags = cluster.triangle_count
         | select(0u, DRAWN_MIRRORED, determinant(placement.basis) < 0.0)
@@ -248,16 +295,11 @@ fn cull_clusters(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     } else if has(drawn[place].flags, DRAWN_POSTPONED) {
         candidate = Candidate(drawn[place].slot, drawn[place].address, false);
     } else {
-        if HARDWARE {
-            handovers[place].kept = vec4u(0u);
-            if any(handovers[place].postponed != vec4u(0u)) {
-                queue_for_rasterising(place);
-            }
-        }
+        requeue_postponed_triangles(place);
         return;
     }
-    drawn[place] = test_cluster(place, candidate);
-    if HARDWARE {
-        handovers[place] = Handover();
-    }
+    var cluster = test_cluster(place, candidate);
+    cluster.flags |= lens << DRAWN_LENS_SHIFT;
+    drawn[place] = cluster;
+    handovers[place] = Handover();
 }

@@ -20,7 +20,9 @@ fn with_room_for_strokes(box: Box) -> Box {
 }
 
 fn world_box(instance: Instance, placement: Placement, bounds: Box) -> Box {
-    let box = Box(transform_point(placement.basis, placement.origin, bounds.center), placement.basis * bounds.half_axes);
+    // A mesh that is modelled far from its origin is placed by large terms that cancel, and rounds as they do.
+    let half_axes = bounds.half_axes + diagonal(vec3f(ROUNDING * dot(abs(bounds.center), vec3f(1.0))));
+    let box = Box(transform_point(placement.basis, placement.origin, bounds.center), placement.basis * half_axes);
     if STROKES && has(meshes[instance.mesh].flags, MESH_STROKES) {
         return with_room_for_strokes(box);
     }
@@ -35,7 +37,7 @@ fn frustum_fit(box: Box) -> u32 {
     var nearest = 3e38;
     var farthest = 3e38;
     for (var i = 0; i < 6; i++) {
-        let plane = view.planes[i];
+        let plane = views[lens].planes[i];
         let distance = dot(plane.xyz, box.center) + plane.w;
         let radius = dot(abs(plane.xyz * box.half_axes), vec3f(1.0)) + slack;
         nearest = min(nearest, distance - radius);
@@ -45,7 +47,7 @@ fn frustum_fit(box: Box) -> u32 {
 }
 
 fn is_hidden(box: Box) -> bool {
-    return has(view.flags, VIEW_PYRAMID) && box_is_occluded(pyramid, view.pyramid_from_world, box.center, box.half_axes);
+    return !LAYERED && has(view.flags, VIEW_PYRAMID) && box_is_occluded(pyramid, view.pyramid_from_world, box.center, box.half_axes);
 }
 
 // Done in the mesh's space, where the cone is still a cone however the instance is stretched.
@@ -58,7 +60,7 @@ fn faces_away(cluster: Cluster, placement: Placement) -> bool {
     }
     let mesh_from_world = transpose(cofactors(placement.basis)) * (1.0 / volume);
     if is_orthographic() {
-        return dot(normalize(mesh_from_world * -view.world_from_view[2]), cluster.cone.xyz) > sine;
+        return dot(normalize(mesh_from_world * -views[lens].world_from_view[2]), cluster.cone.xyz) > sine;
     }
     let from_eye = cluster.bounds.center + mesh_from_world * placement.origin;
     let radius = length(reach(cluster.bounds));

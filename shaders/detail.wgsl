@@ -14,15 +14,17 @@ fn stretch(basis: mat3x3f) -> f32 {
 }
 
 // The error, in the mesh's units, that goes unseen on the near side (-1) or the far side (1) of a sphere.
-fn unseen_error(sphere: vec4f, placement: Placement, side: f32) -> f32 {
+fn unseen_error(sphere: vec4f, instance: Instance, placement: Placement, side: f32) -> f32 {
     let scale = stretch(placement.basis);
     let to_center = length(transform_point(placement.basis, placement.origin, sphere.xyz));
-    return view.lod_error * metres_per_pixel(max(fma(side * scale, sphere.w, to_center), 0.0)) / scale;
+    let allowed = view.lod_error * metres_per_pixel(max(fma(side * scale, sphere.w, to_center), 0.0)) / scale;
+    // A coarse level lacks the vertices that a displacement would move, so it may stray by that much more.
+    return max(allowed - displacement_reach(instance), 0.0);
 }
 
-fn has_the_right_detail(cluster: Cluster, placement: Placement) -> bool {
-    return cluster.error <= unseen_error(cluster.lod_sphere, placement, -1.0)
-        && cluster.parent_error > unseen_error(cluster.parent_sphere, placement, -1.0);
+fn has_the_right_detail(cluster: Cluster, instance: Instance, placement: Placement) -> bool {
+    return cluster.error <= unseen_error(cluster.lod_sphere, instance, placement, -1.0)
+        && cluster.parent_error > unseen_error(cluster.parent_sphere, instance, placement, -1.0);
 }
 
 // For a chain of levels this is exactly the one to draw.
@@ -33,11 +35,11 @@ fn levels_to_test(instance: Instance, placement: Placement) -> Span {
         let bounds = bounds_of(instance);
         sphere = vec4f(bounds.center, length(reach(bounds)));
     }
-    var least = unseen_error(sphere, placement, -1.0);
+    var least = unseen_error(sphere, instance, placement, -1.0);
     var greatest = least;
     if has(mesh.flags, MESH_HIERARCHY) {
         least *= 0.999;
-        greatest = 1.001 * unseen_error(sphere, placement, 1.0);
+        greatest = 1.001 * unseen_error(sphere, instance, placement, 1.0);
     }
 
     var span = Span(0u, 0u);

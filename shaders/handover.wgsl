@@ -30,6 +30,11 @@ fn stream_of(place: u32) -> u32 {
     return u32(MASKS && has(drawn[place].flags, DRAWN_MASKED));
 }
 
+fn kept_of(place: u32) -> vec4u {
+    let words = handovers[place].kept;
+    return vec4u(words[0], words[1], words[2], words[3]);
+}
+
 fn ones_in(mask: vec4u) -> u32 {
     return dot(countOneBits(mask), vec4u(1u));
 }
@@ -43,49 +48,64 @@ fn count_kept(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
     }
     if place < listed {
         for (var stream = 0u; stream < STREAMS; stream++) {
-            prefix.values[stream * listed + place] = select(0u, ones_in(handovers[place].kept), stream == stream_of(place));
+            prefix.values[stream * listed + place] = select(0u, ones_in(kept_of(place)), stream == stream_of(place));
         }
     }
 }
 
+// The list is in order of lenses.
+fn first_place_of(wanted: u32) -> u32 {
+    var low = 0u;
+    var high = listed_clusters();
+    while LAYERED && low < high {
+        let middle = (low + high) / 2u;
+        if drawn[middle].flags >> DRAWN_LENS_SHIFT < wanted {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return select(high, 0u, wanted == 0u);
+}
+
+// A workgroup to a lens.
 @compute @workgroup_size(STREAMS)
-fn write_commands(@builtin(local_invocation_index) stream: u32) {
+fn write_commands(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) stream: u32) {
     let listed = listed_clusters();
-    let first = stream * listed;
-    let fitting_end = last_within(first, first + listed, view.triangle_capacity);
+    let first = stream * listed + first_place_of(id.x);
+    let end = stream * listed + first_place_of(id.x + 1u);
+    let fitting_end = last_within(first, end, view.triangle_capacity);
     // With nothing listed, `count_kept` never ran and the sums are stale.
     let count = select(sum_before(fitting_end) - sum_before(first), 0u, listed == 0u);
     let first_index = FIXED_RUN + 3u * min(sum_before(first), view.triangle_capacity);
-    commands[2u * stream] = DrawCommand(3u * count, 1u, first_index, 0, 0u);
+    let at = 2u * (id.x * STREAMS + stream);
+    commands[at] = DrawCommand(3u * count, 1u, first_index, 0, 0u);
     // Instances count from 1, which tells the vertex shader that they come from this command.
-    commands[2u * stream + 1u] = DrawCommand(FIXED_RUN, first + listed - fitting_end, 0u, 0, 1u + fitting_end - first);
+    commands[at + 1u] = DrawCommand(FIXED_RUN, end - fitting_end, 0u, 0, 1u + fitting_end - stream * listed);
     atomicStore(&counters.phases[view.phase].hardware_triangles, select(prefix.total, 0u, listed == 0u));
 }
 
-@compute @workgroup_size(TRIANGLE_LANES)
+@compute @workgroup_size(BATCH_TRIANGLES)
 fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     if workgroup_number(id) >= atomicLoad(&counters.phases[view.phase].work) {
         return;
     }
-    let place = work[workgroup_number(id)];
-    let kept = handovers[place].kept;
+    let batch = work[view.cluster_capacity + workgroup_number(id)];
+    let place = batch / CLUSTER_BATCHES;
+    let word = vec4u(batch % CLUSTER_BATCHES);
+    let kept = kept_of(place);
     let start = sum_before(stream_of(place) * listed_clusters() + place);
-    if ones_in(kept) == 0u || start + ones_in(kept) > view.triangle_capacity {
+    if !has(kept[word.x], 1u << lane) || start + ones_in(kept) > view.triangle_capacity {
         return;
     }
+    let words = vec4u(0u, 1u, 2u, 3u);
+    let earlier = select(select(vec4u(0u), vec4u((1u << lane) - 1u), words == word), vec4u(0xffffffffu), words < word);
+    let at = FIXED_RUN + 3u * (start + ones_in(kept & earlier));
+    let index = word.x * BATCH_TRIANGLES + lane;
     let first_corner = place << (TRIANGLE_BITS + 2u);
-    for (var index = lane; index < (drawn[place].flags & DRAWN_COUNT_BITS); index += TRIANGLE_LANES) {
-        let word = vec4u(index / 32u);
-        let bit = 1u << (index % 32u);
-        if has(kept[word.x], bit) {
-            let words = vec4u(0u, 1u, 2u, 3u);
-            let earlier = select(select(vec4u(0u), vec4u(bit - 1u), words == word), vec4u(0xffffffffu), words < word);
-            let at = FIXED_RUN + 3u * (start + ones_in(kept & earlier));
-            let shared_corners = heap[drawn[place].address + index].w;
-            // The first corner is the triangle's own, because it carries the id to the fragment shader.
-            indices[at] = first_corner | 4u * index;
-            indices[at + 1u] = first_corner | (shared_corners & 0xffffu);
-            indices[at + 2u] = first_corner | shared_corners >> 16u;
-        }
-    }
+    let shared_corners = heap[drawn[place].address + index].w;
+    // The first corner is the triangle's own, because it carries the id to the fragment shader.
+    indices[at] = first_corner | 4u * index;
+    indices[at + 1u] = first_corner | (shared_corners & 0xffffu);
+    indices[at + 2u] = first_corner | shared_corners >> 16u;
 }

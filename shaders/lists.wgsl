@@ -3,8 +3,8 @@
 // A run of 64 instance slots, with the box around them.
 struct Group {
     cell: vec3i,
-    // The layers that all of them are on.
-    common_layers: u32,
+    // The layers that all of them are on, and `GROUP_RESTLESS`.
+    flags: u32,
     least: vec3f,
     drawable_low: u32,
     greatest: vec3f,
@@ -27,15 +27,19 @@ const DRAWN_DOUBLE_SIDED = 0x200u;
 const DRAWN_MASKED = 0x400u;
 // Phase one guessed that it is hidden, so phase two must test it.
 const DRAWN_POSTPONED = 0x800u;
+// Its lens is in the bits from here up.
+const DRAWN_LENS_SHIFT = 16u;
 
 const TRIANGLE_BITS = 7u;
+// A cluster is rasterised in batches, each of which has a word of bits.
+const BATCH_TRIANGLES = 32u;
 
-// A bit for each of a cluster's triangles that is not the compute rasteriser's to draw.
+// A bit for each of a cluster's triangles that the compute rasteriser has left.
 struct Handover {
     // The hardware draws these in this phase.
-    kept: vec4u,
+    kept: array<u32, CLUSTER_BATCHES>,
     // Phase one guessed that these are hidden.
-    postponed: vec4u,
+    postponed: array<u32, CLUSTER_BATCHES>,
 }
 
 struct PhaseCounters {
@@ -43,7 +47,7 @@ struct PhaseCounters {
     instances: atomic<u32>,
     // The length of the list of clusters when this phase has added its own.
     listed: atomic<u32>,
-    // Clusters to rasterise, of which some may be back for their postponed triangles.
+    // Batches to rasterise, of which some may be back for their postponed triangles.
     work: atomic<u32>,
     tiles: atomic<u32>,
     hardware_triangles: atomic<u32>,

@@ -11,13 +11,14 @@ fn plan() {
     atomicStore(&(*phase).listed, wanted);
     let listed = min(wanted, view.cluster_capacity);
     let tiles = atomicLoad(&(*phase).tiles);
+    let groups = atomicLoad(&(*phase).groups);
 
-    dispatches[0] = folded(atomicLoad(&(*phase).groups));
+    dispatches[0] = folded(min(groups, view.group_capacity));
     dispatches[1] = folded((listed + CLUSTER_LANES - 1u) / CLUSTER_LANES);
     dispatches[2] = folded(atomicLoad(&(*phase).work));
     dispatches[3] = folded(min(tiles, view.tile_capacity));
     dispatches[4] = folded((STREAMS * listed + PREFIX_BLOCK - 1u) / PREFIX_BLOCK);
-    if wanted > view.cluster_capacity || tiles > view.tile_capacity {
+    if wanted > view.cluster_capacity || tiles > view.tile_capacity || groups > view.group_capacity {
         atomicStore(&counters.overflowed, 1u);
     }
 }

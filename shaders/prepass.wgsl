@@ -19,6 +19,7 @@ fn place_corner(index: u32, spilled: u32, masked: bool) -> Fragment {
         id |= place << TRIANGLE_BITS;
     }
     let cluster = drawn[id >> TRIANGLE_BITS];
+    use_lens_of(cluster);
     let instance = instances[cluster.slot];
     let vertex = heap[cluster.address + extractBits(id, 0u, TRIANGLE_BITS)][index & 3u];
     let corner = corner_at(world_vertex(cluster, instance, placement_of(instance), vertex));
@@ -56,10 +57,11 @@ struct MaskedId {
 
 @fragment
 fn masked_id(fragment: Fragment) -> MaskedId {
+    use_lens_of(drawn[fragment.id >> TRIANGLE_BITS]);
     let cutout = cutout_of(load_triangle(fragment.id));
     var kept = 0u;
     for (var sample = 0u; sample < SAMPLES; sample++) {
-        kept |= u32(cutout_keeps(cutout, sample_position(vec2u(fragment.position.xy), sample))) << sample;
+        kept |= u32(cutout_keeps(cutout, vec2u(fragment.position.xy), sample)) << sample;
     }
     if kept == 0u {
         discard;

@@ -1,115 +1,153 @@
 // The compute rasteriser. A sample is its depth above its triangle id, so one atomic maximum is both the
-// depth test and the write. A thread walks a small triangle by itself, and cuts a large one into tiles that
-// a workgroup each takes later.
+// depth test and the write.
+//
+// Work is shared out by size. A thread walks a tiny triangle by itself. The middling triangles of a batch
+// are staged in workgroup memory, and their rows are dealt to all the lanes, so that no lane waits for
+// another's larger triangle. A large one is cut into tiles, which a workgroup each takes later.
 
 @group(0) @binding(15) var<storage, read_write> samples: array<atomic<PackedSample>>;
 // A triangle id, and a tile's column and row.
 @group(0) @binding(16) var<storage, read_write> tiles: array<vec2u>;
 
-const WALKED_PIXELS = 64u;
-const TILE = 64;
+// A triangle is tiny up to this many pixels, unless it is masked: then each sample costs too much.
+const WALKED_PIXELS = 9u;
+// A triangle is middling up to this many rows of samples, samples inside it, and pixels across.
+const STAGED_ROWS = 128;
+const STAGED_SAMPLES = 512.0;
+const STAGED_WIDTH = 128;
+const TILE = vec2i(64, 64);
+// Lanes that share a row of a tile. Neighbouring lanes then write neighbouring samples, which the memory
+// system takes together.
+const ROW_LANES = 4u;
 
-fn write_sample(id: u32, plane: DepthPlane, cutout: Cutout, pixel: vec2i, sample: u32) {
-    let depth = depth_at(plane, pixel * SUBPIXELS + sample_offset(sample));
-    if depth > 0.0 && depth <= 1.0 && cutout_keeps(cutout, sample_position(vec2u(pixel), sample)) {
-        let both = u64(bitcast<u32>(depth)) << 32u | u64(id);
-        let index = (u32(pixel.y) * view.size.x + u32(pixel.x)) * SAMPLES + sample;
-        atomicMax(&samples[index], PackedSample(both >> select(32u, 0u, IDS)));
-    }
+// What a covered sample needs.
+struct Paint {
+    id: u32,
+    depth: DepthPlane,
 }
 
-fn walk_small(triangle: Triangle, s: Setup) {
+fn write_sample(paint: Paint, cutout: Cutout, pixel: vec2i, sample: u32) {
+    let depth = depth_at(paint.depth, pixel * SUBPIXELS + sample_offset(sample));
+    let index = ((views[lens].layer * view.size.y + u32(pixel.y)) * view.size.x + u32(pixel.x)) * SAMPLES + sample;
+    let packed = PackedSample((u64(bitcast<u32>(depth)) << 32u | u64(paint.id)) >> select(32u, 0u, IDS));
+    if !(depth > 0.0 && depth <= 1.0) {
+        return;
+    }
+    // The alpha test is dear, and most of a wood's leaves are behind others.
+    if MASKS && cutout.masked && (atomicLoad(&samples[index]) >= packed || !cutout_keeps(cutout, vec2u(pixel), sample)) {
+        return;
+    }
+    atomicMax(&samples[index], packed);
+}
+
+fn rasterised_at_once(triangle: Triangle, s: Setup) -> bool {
+    let walked = select(WALKED_PIXELS, 1u, MASKS && has(triangle.cluster.flags, DRAWN_MASKED));
+    if !is_small(s, select(walked, view.compute_pixels, HARDWARE)) {
+        return false;
+    }
     let edges = small_edges(s);
-    let plane = depth_plane(s);
+    let paint = Paint(triangle.id, depth_plane(s));
     let cutout = cutout_of(triangle);
     let size = s.last_pixel - s.first_pixel + 1;
     for (var step = vec2i(0); step.y < size.y; step = next_step(step, size.x)) {
         for (var covered = small_coverage(edges, step); covered != 0u; covered &= covered - 1u) {
-            write_sample(triangle.id, plane, cutout, s.first_pixel + step, firstTrailingBit(covered));
+            write_sample(paint, cutout, s.first_pixel + step, firstTrailingBit(covered));
+        }
+    }
+    return true;
+}
+
+// A triangle, ready to be taken a row at a time within a rectangle.
+struct Outline {
+    ab: Edge,
+    bc: Edge,
+    ca: Edge,
+    // Both ends are included.
+    first: vec2i,
+    last: vec2i,
+}
+
+fn outline_of(s: Setup, first: vec2i, last: vec2i) -> Outline {
+    return Outline(edge_between(s.a, s.b), edge_between(s.b, s.c), edge_between(s.c, s.a), first, last);
+}
+
+// Rows of samples are counted from the top of the rectangle. Takes every `stride`th sample from `phase` on.
+fn fill_row(outline: Outline, paint: Paint, cutout: Cutout, row: u32, phase: u32, stride: u32) {
+    let sample = row % SAMPLES;
+    let first = outline.first + vec2i(0, i32(row / SAMPLES));
+    let start = first * SUBPIXELS + sample_offset(sample);
+    var range = cut_by(vec2i(0, outline.last.x - first.x), outline.ab, start, SUBPIXELS);
+    range = cut_by(cut_by(range, outline.bc, start, SUBPIXELS), outline.ca, start, SUBPIXELS);
+    for (var x = range.x + i32(phase); x <= range.y; x += i32(stride)) {
+        write_sample(paint, cutout, first + vec2i(x, 0), sample);
+    }
+}
+
+// A tile reaches inside an edge if its corner that is farthest in does.
+fn cut_tiles_by(range: vec2i, edge: Edge, first: vec2i) -> vec2i {
+    return cut_by(range, edge, (first + vec2i(edge.normal > vec2i(0))) * TILE * SUBPIXELS, TILE.x * SUBPIXELS);
+}
+
+// The outline's rectangle is in tiles.
+fn queue_row_of_tiles(outline: Outline, id: u32, row: u32) {
+    let first = outline.first + vec2i(0, i32(row));
+    var range = cut_tiles_by(vec2i(0, outline.last.x - first.x), outline.ab, first);
+    range = cut_tiles_by(cut_tiles_by(range, outline.bc, first), outline.ca, first);
+    if range.x <= range.y {
+        let count = u32(range.y - range.x + 1);
+        let start = atomicAdd(&counters.phases[view.phase].tiles, count);
+        for (var step = 0u; step < count && start + step < view.tile_capacity; step++) {
+            tiles[start + step] = vec2u(id, u32((first.x + range.x) | first.y << 16u) + step);
         }
     }
 }
 
-// A point in subpixels is inside if `normal . point + offset` is not negative.
-struct Edge {
-    normal: vec2i,
-    offset: i64,
+struct Staged {
+    outline: Outline,
+    paint: Paint,
+    is_large: bool,
 }
 
-fn wide_dot(a: vec2i, b: vec2i) -> i64 {
-    return i64(a.x) * i64(b.x) + i64(a.y) * i64(b.y);
-}
+var<workgroup> staged: array<Staged, BATCH_TRIANGLES>;
+var<workgroup> staged_cutouts: array<Cutout, select(1u, BATCH_TRIANGLES, MASKS)>;
+// For each, how many rows it and those before it have.
+var<workgroup> staged_ends: array<u32, BATCH_TRIANGLES>;
+// The rows so far, above a byte of triangles, so that one addition hands out places for both.
+var<workgroup> staged_counts: atomic<u32>;
 
-fn subpixel_ray(corner: Corner) -> vec3f {
-    return homogeneous_pixel(corner.clip) * vec3f(vec2f(f32(SUBPIXELS)), 1.0);
-}
+fn stage(triangle: Triangle, s: Setup) {
+    let size = s.last_pixel - s.first_pixel + 1;
+    let inside = 0.5 * s.area * f32(SAMPLES) / f32(SUBPIXELS * SUBPIXELS);
+    let is_large = !s.snapped || size.y * i32(SAMPLES) > STAGED_ROWS || inside > STAGED_SAMPLES || size.x > STAGED_WIDTH;
+    let outline = outline_of(s, select(s.first_pixel, s.first_pixel / TILE, is_large), select(s.last_pixel, s.last_pixel / TILE, is_large));
+    let rows = u32(outline.last.y - outline.first.y + 1) * select(SAMPLES, 1u, is_large);
 
-// Nothing is clipped. An edge to a corner behind the eye or far off screen is found from homogeneous
-// coordinates instead. It depends on its two corners alone, taken in an order of their own, so the
-// triangles on either side get exact opposites and no crack opens between them.
-fn edge_between(start: Corner, end: Corner) -> Edge {
-    var edge: Edge;
-    if start.snapped && end.snapped {
-        edge.normal = edge_normal(start.point, end.point);
-        edge.offset = -wide_dot(edge.normal, start.point);
-    } else {
-        let p = subpixel_ray(start);
-        let q = subpixel_ray(end);
-        let reversed = end.snapped || (!start.snapped && !comes_before(p, q));
-        let anchored = start.snapped || end.snapped;
-        let anchor = select(start.point, end.point, reversed);
-        let first = select(select(p, q, reversed), vec3f(vec2f(anchor), 1.0), anchored);
-        let along = select(q, p, reversed) - select(first, vec3f(0.0), anchored);
-        let line = fma(first.yzx, along.zxy, -(first.zxy * along.yzx));
-        let longest = max(max(abs(line.x), abs(line.y)), max(abs(line.z) * 1e-9, 1e-30));
-        let scaled = round(line * (8388608.0 / longest)) * select(1.0, -1.0, reversed);
-        edge.normal = vec2i(scaled.xy);
-        edge.offset = select(i64(scaled.z), -wide_dot(edge.normal, anchor), anchored);
+    let before = atomicAdd(&staged_counts, rows << 8u | 1u);
+    let place = before & 0xffu;
+    staged[place] = Staged(outline, Paint(triangle.id, depth_plane(s)), is_large);
+    staged_ends[place] = (before >> 8u) + rows;
+    if MASKS && !is_large {
+        staged_cutouts[place] = cutout_of(triangle);
     }
-    edge.offset += i64(fill_bias(edge.normal));
-    return edge;
 }
 
-fn side_of(edge: Edge, point: vec2i) -> i64 {
-    return wide_dot(edge.normal, point) + edge.offset;
-}
-
-// The side of the tile's corner that is farthest in.
-fn best_side(edge: Edge, tile: vec2i) -> i64 {
-    return side_of(edge, (tile + vec2i(edge.normal > vec2i(0))) * (TILE * SUBPIXELS));
-}
-
-fn queue_tiles(id: u32, s: Setup) {
-    let ab = edge_between(s.a, s.b);
-    let bc = edge_between(s.b, s.c);
-    let ca = edge_between(s.c, s.a);
-    let first = s.first_pixel / TILE;
-    let size = s.last_pixel / TILE - first + 1;
-    for (var step = vec2i(0); step.y < size.y; step = next_step(step, size.x)) {
-        let tile = first + step;
-        if (best_side(ab, tile) | best_side(bc, tile) | best_side(ca, tile)) >= 0li {
-            let place = atomicAdd(&counters.phases[view.phase].tiles, 1u);
-            if place < view.tile_capacity {
-                tiles[place] = vec2u(id, u32(tile.x | tile.y << 16u));
-            }
+// Every lane calls it, after a barrier.
+fn rasterise_staged(lane: u32) {
+    let rows = atomicLoad(&staged_counts) >> 8u;
+    var place = 0u;
+    var start = 0u;
+    for (var row = lane; row < rows; row += BATCH_TRIANGLES) {
+        for (; staged_ends[place] <= row; place++) {
+            start = staged_ends[place];
+        }
+        let it = staged[place];
+        if it.is_large {
+            queue_row_of_tiles(it.outline, it.paint.id, row - start);
+        } else {
+            fill_row(it.outline, it.paint, staged_cutouts[select(0u, place, MASKS)], row - start, 0u, 1u);
         }
     }
 }
-
-fn rasterised_in_compute(triangle: Triangle, s: Setup) -> bool {
-    if is_small(s, select(WALKED_PIXELS, view.compute_pixels, HARDWARE)) {
-        walk_small(triangle, s);
-        return true;
-    }
-    if !HARDWARE {
-        queue_tiles(triangle.id, s);
-    }
-    return !HARDWARE;
-}
-
-// A lane to a sample, over a block of pixels that slides across the tile. Neighbouring lanes then write
-// neighbouring samples, which the memory system takes together.
-const BLOCK = vec2i(select(8, 4, SAMPLES == 4u), i32(TILE_LANES / select(8u, 16u, SAMPLES == 4u)));
 
 @compute @workgroup_size(TILE_LANES)
 fn rasterise_tiles(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -117,25 +155,15 @@ fn rasterise_tiles(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_i
         return;
     }
     let entry = tiles[workgroup_number(id)];
+    use_lens_of(drawn[entry.x >> TRIANGLE_BITS]);
     let triangle = load_triangle(entry.x);
     let s = set_up(triangle);
-    let ab = edge_between(s.a, s.b);
-    let bc = edge_between(s.b, s.c);
-    let ca = edge_between(s.c, s.a);
-    let plane = depth_plane(s);
-    let cutout = cutout_of(triangle);
-
     let corner = TILE * vec2i(vec2u(entry.y & 0xffffu, entry.y >> 16u));
-    let last = min(s.last_pixel, corner + TILE - 1);
-    let in_block = i32(lane / SAMPLES);
-    let first = max(s.first_pixel, corner) + vec2i(in_block % BLOCK.x, in_block / BLOCK.x);
-    let sample = lane % SAMPLES;
-    for (var y = first.y; y <= last.y; y += BLOCK.y) {
-        for (var x = first.x; x <= last.x; x += BLOCK.x) {
-            let point = vec2i(x, y) * SUBPIXELS + sample_offset(sample);
-            if (side_of(ab, point) | side_of(bc, point) | side_of(ca, point)) >= 0li {
-                write_sample(triangle.id, plane, cutout, vec2i(x, y), sample);
-            }
-        }
+    let outline = outline_of(s, max(s.first_pixel, corner), min(s.last_pixel, corner + TILE - 1));
+    let paint = Paint(triangle.id, depth_plane(s));
+    let cutout = cutout_of(triangle);
+    let rows = u32(outline.last.y - outline.first.y + 1) * SAMPLES;
+    for (var row = lane / ROW_LANES; row < rows; row += TILE_LANES / ROW_LANES) {
+        fill_row(outline, paint, cutout, row, lane % ROW_LANES, ROW_LANES);
     }
 }

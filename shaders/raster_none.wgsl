@@ -1,5 +1,9 @@
 // Stands in for `raster.wgsl` where the hardware draws everything.
 
-fn rasterised_in_compute(triangle: Triangle, s: Setup) -> bool {
+fn rasterised_at_once(triangle: Triangle, s: Setup) -> bool {
     return false;
 }
+
+fn stage(triangle: Triangle, s: Setup) {}
+
+fn rasterise_staged(lane: u32) {}

@@ -4,6 +4,7 @@ struct Refits {
     count: u32,
     // Nonzero to take groups 0 to `count` and ignore the list.
     every_group: u32,
+    // Each with or without `GROUP_RESTLESS`.
     groups: array<u32>,
 }
 
@@ -33,10 +34,11 @@ fn refit(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane
     if number >= refits.count {
         return;
     }
-    var group = number;
+    var entry = number | (groups[number].flags & GROUP_RESTLESS);
     if refits.every_group == 0u {
-        group = refits.groups[number];
+        entry = refits.groups[number];
     }
+    let group = entry & ~GROUP_RESTLESS;
     members[lane] = member(instances[group * GROUP_SLOTS + lane]);
     workgroupBarrier();
     if lane != 0u {
@@ -53,10 +55,11 @@ fn refit(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane
             let shift = vec3f(one.cell - whole.cell);
             whole.least = min(whole.least, one.least + shift);
             whole.greatest = max(whole.greatest, one.greatest + shift);
-            whole.common_layers &= one.common_layers;
+            whole.flags &= one.flags;
             whole.drawable_low |= u32(slot < 32u) << (slot % 32u);
             whole.drawable_high |= u32(slot >= 32u) << (slot % 32u);
         }
     }
+    whole.flags |= entry & GROUP_RESTLESS;
     groups[group] = whole;
 }

@@ -43,6 +43,11 @@ struct Material {
     // Its texture maps, in the heap.
     maps: u32,
     map_count: u32,
+    // A custom shader's id or 0, its parameters in the heap, and how far it moves a vertex.
+    shader: u32,
+    parameters: u32,
+    reach: f32,
+    unused: u32,
 }
 
 @group(0) @binding(0) var<storage> instances: array<Instance>;
@@ -103,12 +108,25 @@ fn reach(box: Box) -> vec3f {
     return abs(box.half_axes[0]) + abs(box.half_axes[1]) + abs(box.half_axes[2]);
 }
 
+fn displacement_reach(instance: Instance) -> f32 {
+    if DISPLACEMENT {
+        return materials[instance.material].reach;
+    }
+    return 0.0;
+}
+
+// Widens an axis-aligned box of the mesh by as much as the instance's material may move it.
+fn with_room_to_move(box: Box, instance: Instance) -> Box {
+    return Box(box.center, box.half_axes + diagonal(vec3f(displacement_reach(instance))));
+}
+
 // In the mesh's space.
 fn bounds_of(instance: Instance) -> Box {
+    var box = Box(meshes[instance.mesh].center, diagonal(meshes[instance.mesh].half_size));
     if is_posed(instance) {
-        return aligned_box(extras[instance.extras + EXTRA_POSE_MIN].xyz, extras[instance.extras + EXTRA_POSE_MAX].xyz);
+        box = aligned_box(extras[instance.extras + EXTRA_POSE_MIN].xyz, extras[instance.extras + EXTRA_POSE_MAX].xyz);
     }
-    return Box(meshes[instance.mesh].center, diagonal(meshes[instance.mesh].half_size));
+    return with_room_to_move(box, instance);
 }
 
 fn is_drawable(instance: Instance) -> bool {

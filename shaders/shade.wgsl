@@ -41,6 +41,8 @@ fn shade(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let ids = load_ids(pixel);
+    // Without a tone map light is already cut off at white.
+    let tone_mapped = light.white > 1.0;
     var waiting = vec4(true);
     var color = vec3f(0.0);
     var sum = vec3f(0.0);
@@ -52,14 +54,14 @@ fn shade(@builtin(global_invocation_id) thread: vec3u) {
         let coverage = dot(vec4f(covered), vec4f(0.25));
         let shaded = shade_id(id, middle_of(pixel, vec4f(covered)));
         color = clamp(shaded.lit.radiance, vec3f(0.0), vec3f(light.white));
-        sum += squeezed(color) * coverage;
+        sum += select(color, squeezed(color), tone_mapped) * coverage;
         peak += glowing_peak(color) * coverage;
         if REFLECTIONS {
             mirror = with_surface(mirror, shaded, coverage, firstTrailingBit(dot(vec4u(covered), vec4u(1u, 2u, 4u, 8u))));
         }
         waiting &= !covered;
     }
-    color = select(stretched(sum), color, all(ids == ids.xxxx));
+    color = select(select(sum, stretched(sum), tone_mapped), color, all(ids == ids.xxxx));
     textureStore(radiance, pixel, vec4f(color, max(peak / max(glowing_peak(color), 1e-3), 1.0)));
     if REFLECTIONS {
         textureStore(mirrors_out, pixel, pack_mirror(mirror));

@@ -51,7 +51,9 @@ struct Receiver {
 fn receiver_of(s: Surface, to_light: vec3f, texel: f32) -> Receiver {
     let normal = select(s.face_normal, to_light, s.billboard_reach > 0.0);
     let simplified = shadows.lod_error * texel + view.lod_error * metres_per_pixel(length(s.position));
-    return Receiver(s.position + normal * (0.75 * texel + 0.5 * simplified + s.billboard_reach), normal);
+    // Where the filter's plane is less steep than the surface, the lift must clear the filter's own reach.
+    let lift = max(0.75, 1.9 * saturate(1.0 - dot(normal, to_light) / SHADOW_LEAST_FACING));
+    return Receiver(s.position + normal * (lift * texel + 0.5 * simplified + s.billboard_reach), normal);
 }
 
 // The cubic B-spline's weights for four texels. They change smoothly, so an edge shows no steps.

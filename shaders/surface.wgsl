@@ -93,6 +93,22 @@ fn apply_map(surface: ptr<function, Surface>, map: Map, texel: vec4f, frame: mat
     }
 }
 
+fn customise(surface: ptr<function, Surface>, triangle: Triangle, uvs: mat3x4f) {
+    let s = *surface;
+    let offset = s.position - triangle.placement.origin;
+    let world = absolute_position(triangle.instance, offset);
+    let width = abs(uvs[1].xy) + abs(uvs[2].xy);
+    let point = SurfacePoint(world, offset, s.face_normal, s.to_eye, uvs[0].xy, uvs[0].zw, width, user_data_of(triangle.instance));
+    let standard = Look(s.base_color, s.emissive, s.normal, s.metallic, s.roughness, s.occlusion);
+    let look = custom_look(triangle.instance.material, point, standard);
+    (*surface).base_color = look.base_color;
+    (*surface).emissive = look.emissive;
+    (*surface).normal = normalize_or(look.normal, s.normal);
+    (*surface).metallic = saturate(look.metallic);
+    (*surface).roughness = saturate(look.roughness);
+    (*surface).occlusion = saturate(look.occlusion);
+}
+
 // `position` is in pixels.
 fn surface_at(triangle: Triangle, position: vec2f) -> Surface {
     let weights = weights_at(triangle.world, position);
@@ -146,6 +162,9 @@ fn surface_at(triangle: Triangle, position: vec2f) -> Surface {
     if !is_stroke {
         surface.normal *= side;
         surface.clearcoat_normal *= side;
+    }
+    if is_custom(triangle.instance) {
+        customise(&surface, triangle, corners.uvs * mat3x3f(weights.here, weights.per_x, weights.per_y));
     }
     return surface;
 }

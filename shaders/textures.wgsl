@@ -44,11 +44,6 @@ struct AtlasLevel {
     alpha_gain: f32,
 }
 
-struct AtlasSample {
-    color: vec4f,
-    masking_alpha: f32,
-}
-
 fn atlas_entry(index: u32, entry: u32) -> vec4u {
     return textureLoad(atlas_table, vec2(entry, index % ATLAS_TABLE_ROWS), index / ATLAS_TABLE_ROWS, 0);
 }
@@ -126,13 +121,20 @@ fn atlas_bilinear(index: u32, level: AtlasLevel, sampler_bits: u32, uv: vec2f, n
     return sum;
 }
 
+fn atlas_holds(index: u32, largest: AtlasLevel) -> bool {
+    return largest.size.x != 0u && index / ATLAS_TABLE_ROWS < textureNumLayers(atlas_table);
+}
+
+fn atlas_last_level(largest: AtlasLevel, sampler_bits: u32) -> f32 {
+    return select(f32(largest.flags >> 8u), 0.0, (sampler_bits & ATLAS_NO_MIPS) != 0u);
+}
+
+// Linear RGBA, or `absent` if the texture is not resident. The derivatives are per pixel.
 // A pixel covers an ellipse of texels. Its width picks two levels, and taps are spread along its length.
-fn atlas_filter(
-    index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f, most_taps: f32, absent: vec4f,
-) -> AtlasSample {
+fn sample_texture(index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f, absent: vec4f) -> vec4f {
     let largest = atlas_level(index, 0u);
-    if largest.size.x == 0u || index / ATLAS_TABLE_ROWS >= textureNumLayers(atlas_table) {
-        return AtlasSample(absent, absent.a);
+    if !atlas_holds(index, largest) {
+        return absent;
     }
     let size = vec2f(largest.size);
     let dx = atlas_tame(duv_dx, 1e3) * size;
@@ -148,42 +150,46 @@ fn atlas_filter(
     let along = select(vec2(shear, spread - bias), vec2(spread + bias, shear), bias > 0.0);
 
     let plain = (sampler_bits & (ATLAS_NEAREST_SHRUNK | ATLAS_NO_MIPS)) != 0u;
-    let width = max(max(minor, 1.0), major / select(most_taps, 1.0, plain));
-    let taps = u32(clamp(ceil(major / width - 0.02), 1.0, most_taps));
+    let width = max(max(minor, 1.0), major / select(ATLAS_MOST_TAPS, 1.0, plain));
+    let taps = u32(clamp(ceil(major / width - 0.02), 1.0, ATLAS_MOST_TAPS));
     // The end taps sit half a width inside the ellipse, so the picture does not jump as taps are added.
     let stride = along / max(length(along), 1e-6) * (major - width) / f32(max(taps - 1u, 1u)) / size;
     let first = atlas_tame(uv, 1e7) - 0.5 * f32(taps - 1u) * stride;
 
-    let lod = min(log2(width), select(f32(largest.flags >> 8u), 0.0, (sampler_bits & ATLAS_NO_MIPS) != 0u));
+    let lod = min(log2(width), atlas_last_level(largest, sampler_bits));
     let nearest = (sampler_bits & select(ATLAS_NEAREST_ENLARGED, ATLAS_NEAREST_SHRUNK, major > 1.0)) != 0u;
-    var sum = AtlasSample(vec4(0.0), 0.0);
+    var sum = vec4(0.0);
     for (var number = u32(lod); number <= u32(ceil(lod)); number++) {
         let level = atlas_level(index, number);
         let weight = (1.0 - abs(lod - f32(number))) / f32(taps);
         for (var tap = 0u; tap < taps; tap++) {
-            let color = weight * atlas_bilinear(index, level, sampler_bits, first + f32(tap) * stride, nearest);
-            sum.color += color;
-            sum.masking_alpha += color.a * level.alpha_gain;
+            sum += weight * atlas_bilinear(index, level, sampler_bits, first + f32(tap) * stride, nearest);
         }
     }
 
     if (largest.flags & ATLAS_GREY) != 0u {
-        sum.color = sum.color.rrra;
+        sum = sum.rrra;
     }
     if (largest.flags & ATLAS_NORMAL) != 0u {
-        let slope = 2.0 * sum.color.rg - 1.0;
-        sum.color.b = 0.5 + 0.5 * sqrt(max(1.0 - dot(slope, slope), 0.0));
+        let slope = 2.0 * sum.rg - 1.0;
+        sum.b = 0.5 + 0.5 * sqrt(max(1.0 - dot(slope, slope), 0.0));
     }
     return sum;
 }
 
-// Linear RGBA, or `absent` if the texture is not resident. The derivatives are per pixel.
-fn sample_texture(index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f, absent: vec4f) -> vec4f {
-    return atlas_filter(index, sampler_bits, uv, duv_dx, duv_dy, ATLAS_MOST_TAPS, absent).color;
+// The level at which one texel is the whole texture, and the last level that may be read, or -1 if the
+// texture is not resident.
+fn texture_levels(index: u32, sampler_bits: u32) -> vec2f {
+    let largest = atlas_level(index, 0u);
+    let area = max(f32(largest.size.x * largest.size.y), 1.0);
+    return vec2f(0.5 * log2(area), select(-1.0, atlas_last_level(largest, sampler_bits), atlas_holds(index, largest)));
 }
 
-// Alpha for a cut-out test, or 1 if the texture is not resident. It is raised in the small levels, so
+// Alpha for a cut-out test, from one level of a resident texture. It is raised in the small levels, so
 // that foliage does not thin out with distance, and so is wrong for blending.
-fn sample_alpha(index: u32, sampler_bits: u32, uv: vec2f, duv_dx: vec2f, duv_dy: vec2f) -> f32 {
-    return min(atlas_filter(index, sampler_bits, uv, duv_dx, duv_dy, 1.0, vec4(1.0)).masking_alpha, 1.0);
+fn sample_alpha(index: u32, sampler_bits: u32, uv: vec2f, number: u32) -> f32 {
+    var level = atlas_level(index, number);
+    level.flags &= ~ATLAS_UNDO_SRGB;
+    let nearest = (sampler_bits & select(ATLAS_NEAREST_SHRUNK, ATLAS_NEAREST_ENLARGED, number == 0u)) != 0u;
+    return min(atlas_bilinear(index, level, sampler_bits, atlas_tame(uv, 1e7), nearest).a * level.alpha_gain, 1.0);
 }

@@ -25,12 +25,20 @@ struct Corner {
     snapped: bool,
 }
 
+fn use_lens_of(cluster: Drawn) {
+    use_lens(cluster.flags >> DRAWN_LENS_SHIFT);
+}
+
 fn unwidened_vertex(cluster: Drawn, instance: Instance, placement: Placement, index: u32) -> vec3f {
-    var position = heap_floats(cluster.vertices + index).xyz;
+    let stored = heap[cluster.vertices + index];
+    var vertex = Vertex(bitcast<vec3f>(stored.xyz), select(unpack_direction(stored.w), vec3f(0.0), stored.w == NO_NORMAL), vec3f(0.0));
     if is_posed(instance) {
-        position = posed_vertex(instance, index, Vertex(position, vec3f(0.0), vec3f(0.0))).position;
+        vertex = posed_vertex(instance, index, vertex);
     }
-    return transform_point(placement.basis, placement.origin, position);
+    if displacement_reach(instance) > 0.0 {
+        vertex.position += displacement(instance, index, vertex);
+    }
+    return transform_point(placement.basis, placement.origin, vertex.position);
 }
 
 // A point or a line is four vertices, two at each end, that are pushed apart here.
@@ -76,7 +84,7 @@ fn homogeneous_pixel(clip: vec4f) -> vec3f {
 }
 
 fn corner_at(world: vec3f) -> Corner {
-    let clip = project(view.clip_from_world, world);
+    let clip = project(views[lens].clip_from_world, world);
     let pixel = homogeneous_pixel(clip).xy;
     let snapped = clip.w > 0.0 && all(abs(pixel) < vec2f(GUARD_BAND * clip.w));
     let per_w = 1.0 / select(1.0, clip.w, snapped);
@@ -90,13 +98,18 @@ struct Weights {
     per_y: vec3f,
 }
 
-fn weights_at(world: mat3x3f, position: vec2f) -> Weights {
-    // Measured from `position`, so that a tiny triangle is not lost in the rounding of large coordinates.
+// Each corner's `homogeneous_pixel`, measured from a place near the triangle, so that a tiny one is not lost
+// in the rounding of large coordinates.
+fn rays_from(world: mat3x3f, position: vec2f) -> mat3x3f {
     let shift = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -position.x, -position.y, 1.0);
-    let a = shift * homogeneous_pixel(project(view.clip_from_world, world[0]));
-    let b = shift * homogeneous_pixel(project(view.clip_from_world, world[1]));
-    let c = shift * homogeneous_pixel(project(view.clip_from_world, world[2]));
-    let edges = transpose(cofactors(mat3x3f(a, b, c)));
+    let matrix = views[lens].clip_from_world;
+    let a = shift * homogeneous_pixel(project(matrix, world[0]));
+    let b = shift * homogeneous_pixel(project(matrix, world[1]));
+    return mat3x3f(a, b, shift * homogeneous_pixel(project(matrix, world[2])));
+}
+
+fn weights_at(world: mat3x3f, position: vec2f) -> Weights {
+    let edges = transpose(cofactors(rays_from(world, position)));
     let sums = vec3f(1.0) * edges;
     if abs(sums.z) < 1e-30 {
         return Weights(vec3f(1.0 / 3.0), vec3f(0.0), vec3f(0.0));

@@ -1,6 +1,6 @@
-// Sends each triangle of each surviving cluster on its way, a workgroup to a cluster. It is dropped if it
-// faces away or covers no sample, drawn by the compute rasteriser if that wants it, and otherwise marked
-// for the hardware, unless the pyramid hides it.
+// Sends each triangle of each surviving cluster on its way, a workgroup to a batch and a thread to a triangle.
+// It is dropped if it faces away or covers no sample, and passed over if the pyramid hides it. Otherwise the
+// compute rasteriser draws it, or it is marked for the hardware.
 
 @group(0) @binding(30) var<storage> work: array<u32>;
 @group(0) @binding(31) var<storage, read_write> handovers: array<Handover>;
@@ -8,8 +8,9 @@
 // Looking for a covered sample costs less than the hardware's set-up, up to about this many pixels.
 const SEARCHED_PIXELS = 32u;
 
-// The two fields of `Handover`.
-var<workgroup> marks: array<atomic<u32>, 8>;
+// This batch's words of its `Handover`.
+var<workgroup> kept: atomic<u32>;
+var<workgroup> postponed: atomic<u32>;
 
 fn slips_between_samples(s: Setup) -> bool {
     if !is_small(s, SEARCHED_PIXELS) {
@@ -26,6 +27,9 @@ fn slips_between_samples(s: Setup) -> bool {
 }
 
 fn triangle_is_hidden(world: mat3x3f) -> bool {
+    if LAYERED {
+        return false;
+    }
     let a = project(view.pyramid_from_world, world[0]);
     let b = project(view.pyramid_from_world, world[1]);
     let c = project(view.pyramid_from_world, world[2]);
@@ -39,47 +43,44 @@ fn triangle_is_hidden(world: mat3x3f) -> bool {
     return rect_is_occluded(pyramid, uv_min, uv_max, greatest.z * (1.0 + 16.0 * ROUNDING));
 }
 
-fn marked(field: u32) -> vec4u {
-    let first = 4u * field;
-    return vec4u(atomicLoad(&marks[first]), atomicLoad(&marks[first + 1u]), atomicLoad(&marks[first + 2u]), atomicLoad(&marks[first + 3u]));
-}
-
-fn route_cluster(place: u32, lane: u32) {
-    let cluster = drawn[place];
+fn route(id: u32, cluster: Drawn) {
     let instance = instances[cluster.slot];
-    let placement = placement_of(instance);
-    var wanted = vec4u(0xffffffffu);
-    if HARDWARE && any(handovers[place].postponed != vec4u(0u)) {
-        wanted = handovers[place].postponed;
+    let triangle = triangle_of(id, cluster, instance, placement_of(instance));
+    let s = set_up(triangle);
+    if !s.may_show || rasterised_at_once(triangle, s) || (HARDWARE && slips_between_samples(s)) {
+        return;
     }
-    for (var index = lane; index < (cluster.flags & DRAWN_COUNT_BITS); index += TRIANGLE_LANES) {
-        let bit = 1u << (index % 32u);
-        if !has(wanted[index / 32u], bit) {
-            continue;
-        }
-        let triangle = triangle_of(place << TRIANGLE_BITS | index, cluster, instance, placement);
-        let s = set_up(triangle);
-        if !s.may_show || rasterised_in_compute(triangle, s) {
-            continue;
-        }
-        if HARDWARE && !slips_between_samples(s) {
-            atomicOr(&marks[select(0u, 4u, triangle_is_hidden(triangle.world)) + index / 32u], bit);
-        }
+    let bit = 1u << (id % BATCH_TRIANGLES);
+    if triangle_is_hidden(triangle.world) {
+        atomicOr(&postponed, bit);
+    } else if HARDWARE {
+        atomicOr(&kept, bit);
+    } else {
+        stage(triangle, s);
     }
 }
 
-@compute @workgroup_size(TRIANGLE_LANES)
+@compute @workgroup_size(BATCH_TRIANGLES)
 fn route_triangles(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let listed = workgroup_number(id) < atomicLoad(&counters.phases[view.phase].work);
-    var place = 0u;
+    let batch = work[view.cluster_capacity + select(0u, workgroup_number(id), listed)];
+    let place = batch / CLUSTER_BATCHES;
+    let word = batch % CLUSTER_BATCHES;
     if listed {
-        place = work[workgroup_number(id)];
-        route_cluster(place, lane);
-    }
-    if HARDWARE {
-        workgroupBarrier();
-        if listed && lane == 0u {
-            handovers[place] = Handover(marked(0u), marked(1u));
+        let cluster = drawn[place];
+        use_lens_of(cluster);
+        // A batch that is back in phase two has only its postponed triangles left.
+        let left = handovers[place].postponed[word];
+        if word * BATCH_TRIANGLES + lane < (cluster.flags & DRAWN_COUNT_BITS) && (left == 0u || has(left, 1u << lane)) {
+            route(batch * BATCH_TRIANGLES + lane, cluster);
         }
+    }
+    workgroupBarrier();
+    if listed && lane == 0u {
+        handovers[place].kept[word] = atomicLoad(&kept);
+        handovers[place].postponed[word] = atomicLoad(&postponed);
+    }
+    if !HARDWARE {
+        rasterise_staged(lane);
     }
 }

@@ -26,9 +26,26 @@ struct View {
     triangle_capacity: u32,
     // The compute rasteriser takes a triangle whose rectangle has at most this many pixels.
     compute_pixels: u32,
+    lens_count: u32,
+    // Which layer of the samples this lens draws into.
+    layer: u32,
+    // How many groups a phase can list.
+    group_capacity: u32,
+    unused: u32,
 }
 
 @group(0) @binding(10) var<uniform> view: View;
+
+// A `LAYERED` view looks through several lenses in one go, as a light does for its maps. They differ in their
+// eye, matrices, planes, pixel size and layer. The first is `view`, and a camera has no other.
+@group(0) @binding(9) var<uniform> views: array<View, MOST_LENSES>;
+var<private> lens: u32;
+
+fn use_lens(index: u32) {
+    if LAYERED {
+        lens = index;
+    }
+}
 
 const EARLY = 0u;
 const LATE = 1u;
@@ -47,9 +64,9 @@ struct Placement {
 fn placement_of(instance: Instance) -> Placement {
     var basis = basis_of(instance);
     if has(instance.flags, INSTANCE_BILLBOARD) {
-        basis = view.world_from_view * basis;
+        basis = views[lens].world_from_view * basis;
     }
-    return Placement(basis, offset_from(instance, view.eye_cell, view.eye_fraction));
+    return Placement(basis, offset_from(instance, views[lens].eye_cell, views[lens].eye_fraction));
 }
 
 // The order of operations is spelled out so that every shader rounds a shared vertex alike.
@@ -66,12 +83,12 @@ fn is_orthographic() -> bool {
 }
 
 fn metres_per_pixel(distance: f32) -> f32 {
-    return fma(view.pixel_size.x, distance, view.pixel_size.y);
+    return fma(views[lens].pixel_size.x, distance, views[lens].pixel_size.y);
 }
 
 // The unit direction in which the eye looks to see `point`.
 fn sight_line_to(point: vec3f) -> vec3f {
-    return select(normalize(point), -view.world_from_view[2], is_orthographic());
+    return select(normalize(point), -views[lens].world_from_view[2], is_orthographic());
 }
 
 // The unit direction in which the eye looks through a place on screen, given in pixels.

@@ -1,6 +1,10 @@
 //! Opens a device, and knows what the renderer needs of one.
 
-use std::sync::Arc;
+use std::{
+    pin::pin,
+    sync::Arc,
+    task::{Context, Poll, Waker},
+};
 
 use glam::UVec2;
 use mastaba_systems::limits::MAX_SIDE;
@@ -13,7 +17,7 @@ use crate::{DepthPyramid, Error, Raster, Reduction, Settings};
 const REQUIRED: Features = Features::INDIRECT_FIRST_INSTANCE;
 pub(crate) const STORAGE_BUFFERS: u32 = 11;
 
-const COMPUTE_RASTER: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_MIN_MAX);
+const COMPUTE_RASTER: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
 const OPTIONAL: Features =
     COMPUTE_RASTER.union(Features::TIMESTAMP_QUERY).union(Features::TEXTURE_COMPRESSION_BC);
 
@@ -105,7 +109,7 @@ impl Gpu {
 
     /// The rasteriser that these settings get on this device. It is never [`Raster::Auto`].
     pub fn raster_for(&self, settings: &Settings) -> Raster {
-        self.fitting_raster(settings.raster, settings.size, 8 * settings.msaa as u64)
+        self.fitting_raster(settings.raster, settings.render_size(), 8 * settings.msaa as u64)
     }
 
     /// Falls back on the hardware where the compute rasteriser's samples would not fit in one binding.
@@ -172,7 +176,7 @@ impl Gpu {
         let scopes = [memory, invalid, internal];
         let result = work();
         // Running out of memory makes all that follows invalid, so it is the one to report.
-        match scopes.map(|scope| pollster::block_on(scope.pop())) {
+        match scopes.map(caught) {
             [Some(_), ..] => Err(Error::OutOfMemory),
             [_, Some(_), _] | [_, _, Some(_)] if self.is_lost() => Err(Error::DeviceLost),
             [_, Some(fault), _] | [_, _, Some(fault)] => Err(Error::Rejected(fault.to_string())),
@@ -187,6 +191,14 @@ impl Gpu {
         let usage = wgpu::BufferUsages::MAP_WRITE;
         let probe = wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: true };
         self.device().create_buffer(&probe).get_mapped_range_mut(..).is_err()
+    }
+}
+
+/// A native device has its answer at once. Blocking on it would allocate a waker on every frame.
+fn caught(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
+    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(error) => error,
+        Poll::Pending => None,
     }
 }
 

@@ -9,7 +9,10 @@ use std::{
 use parking_lot::Mutex;
 
 use super::Gpu;
-use crate::shaders::{Shader, Variant};
+use crate::{
+    custom::Program,
+    shaders::{Shader, Variant},
+};
 
 /// A compute entry point.
 pub(crate) struct Kernel {
@@ -50,16 +53,22 @@ type Key = (&'static str, &'static str, Variant);
 type Cache<P> = Mutex<HashMap<Key, Arc<OnceLock<Arc<Compiled<P>>>>>>;
 
 #[derive(Default)]
-pub(super) struct Pipelines {
+pub(crate) struct Pipelines {
     compute: Cache<wgpu::ComputePipeline>,
     render: Cache<wgpu::RenderPipeline>,
 }
 
 impl Kernel {
-    pub(super) fn compiled(&self, gpu: &Gpu, variant: Variant) -> Arc<Compiled<wgpu::ComputePipeline>> {
+    pub(super) fn compiled(
+        &self,
+        gpu: &Gpu,
+        variant: Variant,
+        program: Option<&Program>,
+    ) -> Arc<Compiled<wgpu::ComputePipeline>> {
         let variant = self.shader.narrow(variant);
-        cached(&gpu.pipelines().compute, (self.shader.name, self.entry, variant), || {
-            let (module, bindings) = compile(gpu, self.shader, variant, &[self.entry]);
+        let (pipelines, program) = owner(gpu, variant, program);
+        cached(&pipelines.compute, (self.shader.name, self.entry, variant), || {
+            let (module, bindings) = compile(gpu, self.shader, variant, program, &[self.entry]);
             let pipeline = gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(self.entry),
                 layout: None,
@@ -75,11 +84,17 @@ impl Kernel {
 }
 
 impl Draw {
-    pub(super) fn compiled(&self, gpu: &Gpu, variant: Variant) -> Arc<Compiled<wgpu::RenderPipeline>> {
-        cached(&gpu.pipelines().render, (self.shader.name, self.vertex, variant), || {
+    pub(super) fn compiled(
+        &self,
+        gpu: &Gpu,
+        variant: Variant,
+        program: Option<&Program>,
+    ) -> Arc<Compiled<wgpu::RenderPipeline>> {
+        let (pipelines, program) = owner(gpu, variant, program);
+        cached(&pipelines.render, (self.shader.name, self.vertex, variant), || {
             let state = (self.state)(variant);
             let entries = [self.vertex, state.fragment.unwrap_or(self.vertex)];
-            let (module, bindings) = compile(gpu, self.shader, variant, &entries);
+            let (module, bindings) = compile(gpu, self.shader, variant, program, &entries);
             let targets = [state.color];
             let pipeline = gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(self.vertex),
@@ -108,6 +123,16 @@ impl Draw {
     }
 }
 
+/// Pipelines that hold the host's code belong to its program. The device keeps the rest.
+fn owner<'a>(
+    gpu: &'a Gpu,
+    variant: Variant,
+    program: Option<&'a Program>,
+) -> (&'a Pipelines, Option<&'a Program>) {
+    let program = program.filter(|_| variant.contains(Variant::CUSTOM));
+    (program.map_or(gpu.pipelines(), |program| &program.pipelines), program)
+}
+
 fn cached<P>(cache: &Cache<P>, key: Key, make: impl FnOnce() -> Compiled<P>) -> Arc<Compiled<P>> {
     let cell = cache.lock().entry(key).or_default().clone();
     cell.get_or_init(|| Arc::new(make())).clone()
@@ -117,9 +142,11 @@ fn compile(
     gpu: &Gpu,
     shader: &Shader,
     variant: Variant,
+    program: Option<&Program>,
     entries: &[&str],
 ) -> (wgpu::ShaderModule, Vec<(u32, String)>) {
-    let (module, info) = shader.parse(variant).unwrap_or_else(|message| panic!("{}: {message}", entries[0]));
+    let (module, info) =
+        shader.parse_with(variant, program).unwrap_or_else(|message| panic!("{}: {message}", entries[0]));
     let used = |global: naga::Handle<naga::GlobalVariable>| {
         let mut wanted =
             module.entry_points.iter().enumerate().filter(|(_, entry)| entries.contains(&&*entry.name));
@@ -131,10 +158,12 @@ fn compile(
         .collect();
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(entries[0]), source };
-    let checks =
-        wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    let checks = wgpu::ShaderRuntimeChecks {
+        force_loop_bounding: program.is_some(),
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
     // SAFETY: the check that is left out adds a 64-bit counter to every loop in case it never ends. Each loop
-    // in these shaders counts up to a bound, or clears a bit, on every turn.
+    // in these shaders counts up to a bound, or clears a bit, on every turn. The host's code keeps the check.
     #[allow(unsafe_code)]
     let module = unsafe { gpu.device().create_shader_module_trusted(descriptor, checks) };
     (module, bindings)

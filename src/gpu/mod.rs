@@ -12,7 +12,7 @@ pub(crate) use bindings::{BindGroups, Resources};
 pub use device::Gpu;
 #[cfg(test)]
 pub(crate) use device::STORAGE_BUFFERS;
-pub(crate) use kernel::{Draw, DrawState, Kernel};
+pub(crate) use kernel::{Draw, DrawState, Kernel, Pipelines};
 pub(crate) use memory::{Buffer, Memory, Texture};
 pub(crate) use recorder::{Recorder, Workgroups};
 pub(crate) use staging::{Mapping, Staging};

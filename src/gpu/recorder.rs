@@ -8,6 +8,7 @@ use glam::UVec2;
 use super::{BindGroups, Draw, Gpu, Kernel, Mapping, Memory, Resources, Staging, Timer, staging::Staged};
 use crate::{
     Error,
+    custom::Program,
     shaders::{DISPATCH_ROW, Variant},
 };
 
@@ -28,6 +29,8 @@ pub(crate) struct Recorder<'a> {
     pub gpu: &'a Gpu,
     pub memory: &'a Memory,
     pub uploaded_bytes: u64,
+    /// The custom shaders of the scene that is being drawn.
+    pub program: Option<Arc<Program>>,
     encoder: &'a mut wgpu::CommandEncoder,
     bind_groups: &'a mut BindGroups,
     staging: &'a mut Staging,
@@ -57,6 +60,7 @@ impl<'a> Recorder<'a> {
             gpu,
             memory,
             uploaded_bytes: 0,
+            program: None,
             encoder,
             bind_groups,
             staging,
@@ -148,7 +152,7 @@ impl<'a> Recorder<'a> {
         resources: &dyn Resources,
         size: Workgroups<'_>,
     ) {
-        let compiled = kernel.compiled(self.gpu, variant);
+        let compiled = kernel.compiled(self.gpu, variant, self.program.as_deref());
         let bind_group = self.bind_groups.get(self.gpu.device(), &compiled.layout, resources).clone();
         let pass = self.compute_pass();
         pass.set_pipeline(&compiled.pipeline);
@@ -206,7 +210,7 @@ impl<'a> Recorder<'a> {
         variant: Variant,
         resources: &dyn Resources,
     ) {
-        let compiled = draw.compiled(self.gpu, variant);
+        let compiled = draw.compiled(self.gpu, variant, self.program.as_deref());
         pass.set_pipeline(&compiled.pipeline);
         pass.set_bind_group(0, self.bind_groups.get(self.gpu.device(), &compiled.layout, resources), &[]);
     }

@@ -1,5 +1,7 @@
 //! Lists the clusters that a phase draws. `cull.wgsl` tells how.
 
+use glam::UVec2;
+
 use super::plan::{prefix_sum, size_dispatches};
 use crate::{
     gpu::{Kernel, Recorder, Workgroups},
@@ -18,12 +20,16 @@ pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     recorder.begin(if stage.phase == Phase::Early { "cull early" } else { "cull late" });
     let (lists, variant) = (stage.lists, stage.view.variant);
     // An empty scene still resets the lists.
-    let groups = stage.scene.totals.groups.max(1);
+    let sightings = UVec2::new(stage.scene.totals.groups.max(1), stage.view.lens_count());
 
-    recorder.dispatch(&GROUPS, variant, &stage, Workgroups::Row(groups.div_ceil(GROUP_LANES)));
+    recorder.dispatch(&GROUPS, variant, &stage, Workgroups::Covering(sightings, [GROUP_LANES, 1]));
     size_dispatches(recorder, stage);
     recorder.dispatch(&INSTANCES, variant, &stage, lists.planned(Planned::Groups));
-    prefix_sum(recorder, &lists.cluster_prefix, Workgroups::Folded(groups.div_ceil(PREFIX_BLOCK)));
+    prefix_sum(
+        recorder,
+        &lists.cluster_prefix,
+        Workgroups::Folded(sightings.element_product().div_ceil(PREFIX_BLOCK)),
+    );
     size_dispatches(recorder, stage);
     recorder.dispatch(&CLUSTERS, variant, &stage, lists.planned(Planned::Clusters));
     size_dispatches(recorder, stage);

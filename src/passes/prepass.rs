@@ -9,17 +9,21 @@ use crate::{
     view::{Phase, Planned, Samples, Stage},
 };
 
-pub(crate) static CLEAR_SHADER: Shader = Shader::new("clear", &[wgsl!(lists clear)]);
+pub(crate) static CLEAR_SHADER: Shader = Shader::new("clear", &[wgsl!(scene view lists clear)]);
 pub(crate) static ROUTE_SHADER: Shader =
     Shader::new("route", &[shaders::VIEW, wgsl!(occlusion cull_tests triangle setup raster_none triangles)]);
 pub(crate) static RASTER_SHADER: Shader = Shader::new(
     "raster",
-    &[shaders::VIEW, shaders::TRIANGLE, wgsl!(occlusion cull_tests setup cutout raster triangles)],
+    &[
+        shaders::VIEW,
+        shaders::TRIANGLE,
+        wgsl!(occlusion cull_tests setup surface cutout edges raster triangles),
+    ],
 );
 pub(crate) static HANDOVER_SHADER: Shader =
     Shader::new("handover", &[wgsl!(scene view lists prefix handover)]);
 pub(crate) static PREPASS_SHADER: Shader =
-    Shader::new("prepass", &[shaders::VIEW, shaders::TRIANGLE, wgsl!(cutout prepass)]);
+    Shader::new("prepass", &[shaders::VIEW, shaders::TRIANGLE, wgsl!(surface cutout prepass)]);
 
 static CLEAR: Kernel = Kernel { shader: &CLEAR_SHADER, entry: "clear_samples" };
 static ROUTE: Kernel = Kernel { shader: &ROUTE_SHADER, entry: "route_triangles" };
@@ -50,14 +54,17 @@ pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
 
     let computes = variant.contains(Variant::COMPUTE);
     if computes && is_first {
-        let workgroups = view.samples.packed.size().div_ceil(16 * 256) as u32;
+        let workgroups =
+            (view.samples.layer_bytes() * u64::from(view.lens_count())).div_ceil(16 * 256) as u32;
         recorder.dispatch(&CLEAR, variant, &stage, Workgroups::Folded(workgroups));
     }
     let route = if computes { &ROUTE_AND_RASTERISE } else { &ROUTE };
     recorder.dispatch(route, variant, &stage, stage.lists.planned(Planned::Work));
     if variant.contains(Variant::HARDWARE) {
         hand_over(recorder, stage);
-        multi_draw(recorder, stage, is_first);
+        for (lens, layer) in view.layers().enumerate() {
+            multi_draw(recorder, stage, lens, layer, is_first);
+        }
     } else {
         size_dispatches(recorder, stage);
         recorder.dispatch(&TILES, variant, &stage, stage.lists.planned(Planned::Tiles));
@@ -69,18 +76,19 @@ fn hand_over(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     let resources: [&dyn Resources; 2] = [&("prefix", &*lists.triangle_prefix), &stage];
     recorder.dispatch(&COUNT, variant, &resources, lists.planned(Planned::Clusters));
     prefix_sum(recorder, &lists.triangle_prefix, lists.planned(Planned::TriangleCounts));
-    recorder.dispatch(&COMMANDS, variant, &resources, Workgroups::Row(1));
+    recorder.dispatch(&COMMANDS, variant, &resources, Workgroups::Row(stage.view.lens_count()));
     recorder.dispatch(&INDICES, variant, &resources, lists.planned(Planned::Work));
 }
 
-fn multi_draw(recorder: &mut Recorder<'_>, stage: Stage<'_>, clear: bool) {
+fn multi_draw(recorder: &mut Recorder<'_>, stage: Stage<'_>, lens: usize, layer: u32, clear: bool) {
     let (lists, samples, variant) = (stage.lists, &stage.view.samples, stage.view.variant);
     let ids = variant.contains(Variant::IDS).then_some((&samples.ids.view, LoadOp::Load));
-    let depth = (&samples.depth.view, if clear { LoadOp::Clear(0.0) } else { LoadOp::Load });
+    let depth =
+        (&samples.depth_layers[layer as usize], if clear { LoadOp::Clear(0.0) } else { LoadOp::Load });
     let mut pass = recorder.render_pass(ids, Some(depth));
     pass.set_index_buffer(lists.indices.slice(..), wgpu::IndexFormat::Uint32);
-    let streams = [Some(&OPAQUE), variant.contains(Variant::MASKS).then_some(&MASKED)];
-    for (stream, draw) in streams.into_iter().flatten().enumerate() {
+    let streams = &[&OPAQUE, &MASKED][..1 + usize::from(variant.contains(Variant::MASKS))];
+    for (stream, draw) in (lens * streams.len()..).zip(streams) {
         recorder.bind(&mut pass, draw, variant, &stage);
         let offset = stream * COMMANDS_PER_STREAM as usize * size_of::<DrawIndexedIndirectArgs>();
         pass.multi_draw_indexed_indirect(&lists.commands, offset as u64, COMMANDS_PER_STREAM);

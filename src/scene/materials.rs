@@ -1,8 +1,10 @@
 //! Packs materials for the GPU.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use mastaba_systems::{
-    Alpha, Map, MapKind, Material,
+    Alpha, Map, MapKind, Material, ShaderCode,
     packet::{MaterialUpdate, Writes},
 };
 use offset_allocator::Allocation;
@@ -14,6 +16,7 @@ use super::{
 };
 use crate::{
     Error,
+    custom::Program,
     gpu::{Memory, Recorder},
     shaders::{self, Variant},
     textures::sampler_bits,
@@ -36,6 +39,10 @@ pub(crate) struct MaterialRecord {
     pub clearcoat_roughness: f32,
     pub maps: u32,
     pub map_count: u32,
+    pub shader: u32,
+    pub parameters: u32,
+    pub reach: f32,
+    pub unused: u32,
 }
 
 /// What `load_map` in `maps.wgsl` reads.
@@ -51,11 +58,33 @@ struct MapRecord {
     unused: u32,
 }
 
+#[derive(Default)]
+struct Entry {
+    /// Its maps, then its parameters.
+    block: Option<Allocation>,
+    shader: Option<Arc<ShaderCode>>,
+    reach: f32,
+    casts: Casts,
+}
+
+/// What a material makes of its mesh's shadow.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Casts {
+    #[default]
+    TheMesh,
+    Nothing,
+    /// It depends on the material's numbers.
+    ItsOwnShape,
+}
+
 pub(super) struct Materials {
     pub table: Table,
-    /// Where each material's maps are.
-    blocks: Vec<Option<Allocation>>,
-    /// Those that are drawn without their maps, because the heap was full.
+    /// Whether the bounds of some instances have changed with their material.
+    pub reach_changed: bool,
+    /// Whether their shadows may have.
+    pub shape_changed: bool,
+    entries: Vec<Entry>,
+    /// Those that are drawn without their maps and shader, because the heap was full.
     refused: Vec<(u32, MaterialUpdate)>,
     changes: Writes<MaterialRecord>,
     maps: Vec<MapRecord>,
@@ -63,8 +92,15 @@ pub(super) struct Materials {
 
 impl Materials {
     pub fn new(memory: &Memory) -> Self {
-        let table = Table::new(memory, "materials");
-        Self { table, blocks: Vec::new(), refused: Vec::new(), changes: Writes::default(), maps: Vec::new() }
+        Self {
+            table: Table::new(memory, "materials"),
+            reach_changed: false,
+            shape_changed: false,
+            entries: Vec::new(),
+            refused: Vec::new(),
+            changes: Writes::default(),
+            maps: Vec::new(),
+        }
     }
 
     /// Returns what the shaders need for these materials.
@@ -80,55 +116,81 @@ impl Materials {
         let mut retried = std::mem::take(&mut self.refused);
         retried.retain(|(index, _)| updates.iter().all(|(newer, _)| newer != index));
         for (number, (index, update)) in retried.iter().chain(updates).enumerate() {
-            let material = &*update.material;
-            features |= Variant::MASKS.when(matches!(material.alpha, Alpha::Mask(_)));
-            features |= Variant::BLENDING.when(matches!(material.alpha, Alpha::Blend | Alpha::Add));
-            features |= Variant::CLEARCOATS.when(material.clearcoat > 0.0);
-            features |= Variant::TEXTURES.when(!material.maps.is_empty());
-            let mut record = record_of(material);
-            match self.upload_maps(recorder, heap, *index, update) {
-                Ok(maps) => (record.maps, record.map_count) = maps,
-                Err(error) => {
-                    errors.extend((number >= retried.len()).then_some(error));
-                    self.refused.push((*index, update.clone()));
-                }
-            }
+            features |= features_of(&update.material);
+            self.entries.resize_with(self.entries.len().max(*index as usize + 1), Entry::default);
+            heap.free(self.entries[*index as usize].block.take());
+            let mut record = record_of(&update.material);
+            let block = self.upload_block(recorder, heap, update, &mut record).unwrap_or_else(|error| {
+                errors.extend((number >= retried.len()).then_some(error));
+                self.refused.push((*index, update.clone()));
+                None
+            });
+            let shader = update.material.custom.as_ref().map(|custom| custom.code.clone());
+            let entry = &mut self.entries[*index as usize];
+            self.reach_changed |= entry.reach != record.reach;
+            let casts = match update.material.alpha {
+                Alpha::Blend | Alpha::Add => Casts::Nothing,
+                Alpha::Opaque if record.reach == 0.0 => Casts::TheMesh,
+                _ => Casts::ItsOwnShape,
+            };
+            self.shape_changed |= casts != entry.casts || casts == Casts::ItsOwnShape;
+            *entry = Entry { block, shader, reach: record.reach, casts };
             self.changes.push(*index, record);
         }
-        self.table.reserve(recorder, (self.blocks.len() * size_of::<MaterialRecord>()) as u64);
+        self.table.reserve(recorder, (self.entries.len() * size_of::<MaterialRecord>()) as u64);
         scatter.write(recorder, &self.table, &self.changes);
         self.changes.clear();
         features
     }
 
-    /// Returns their address and their number.
-    fn upload_maps(
+    /// Replaces the program if it lacks a shader of these updates. Only then do unused ones leave it.
+    pub fn extend_program(&self, updates: &[(u32, MaterialUpdate)], program: &mut Option<Arc<Program>>) {
+        let mut wanted = updates.iter().filter_map(|(_, update)| update.material.custom.as_ref());
+        if wanted.any(|custom| program.as_ref().is_none_or(|program| !program.has(&custom.code))) {
+            *program = Some(Arc::new(Program::new(self.entries.iter().flat_map(|entry| &entry.shader))));
+        }
+    }
+
+    /// Puts a material's maps and parameters in the heap, and points `record` at them.
+    fn upload_block(
         &mut self,
         recorder: &mut Recorder<'_>,
         heap: &mut Heap,
-        index: u32,
         update: &MaterialUpdate,
-    ) -> Result<(u32, u32), Error> {
-        self.blocks.resize(self.blocks.len().max(index as usize + 1), None);
-        heap.free(self.blocks[index as usize].take());
+        record: &mut MaterialRecord,
+    ) -> Result<Option<Allocation>, Error> {
         let material = &*update.material;
-        if material.maps.is_empty() {
-            return Ok((0, 0));
+        if material.maps.is_empty() && material.custom.is_none() {
+            return Ok(None);
         }
+        let maps = material.maps.iter().zip(&update.textures);
         self.maps.clear();
-        self.maps.extend(
-            material
-                .maps
-                .iter()
-                .zip(&update.textures)
-                .map(|(map, &texture)| map_record(material, map, texture)),
-        );
+        self.maps.extend(maps.map(|(map, &texture)| map_record(material, map, texture)));
         self.maps.sort_unstable_by_key(|map| map.kind);
-        let block = heap.allocate(recorder, size_of_val(&*self.maps) as u64, "a material")?;
-        recorder.upload(&heap.table, u64::from(block.offset) * UNIT, &self.maps);
-        self.blocks[index as usize] = Some(block);
-        Ok((block.offset, self.maps.len() as u32))
+        let parameters =
+            material.custom.as_ref().map_or(&[][..], |custom| custom.parameters.as_chunks::<4>().0);
+        let map_bytes = size_of_val(&*self.maps) as u64;
+        let block = heap.allocate(recorder, map_bytes + size_of_val(parameters) as u64, "a material")?;
+        let start = u64::from(block.offset) * UNIT;
+        recorder.upload(&heap.table, start, &self.maps);
+        recorder.upload(&heap.table, start + map_bytes, parameters);
+
+        (record.maps, record.map_count) = (block.offset, self.maps.len() as u32);
+        if let Some(custom) = &material.custom {
+            (record.shader, record.parameters) = (custom.code.id, block.offset + (map_bytes / UNIT) as u32);
+            record.reach = custom.reach.filter(|_| custom.code.displaces).unwrap_or_default();
+        }
+        Ok(Some(block))
     }
+}
+
+fn features_of(material: &Material) -> Variant {
+    Variant::MASKS.when(matches!(material.alpha, Alpha::Mask(_)))
+        | Variant::BLENDING.when(matches!(material.alpha, Alpha::Blend | Alpha::Add))
+        | Variant::CLEARCOATS.when(material.clearcoat > 0.0)
+        | Variant::TEXTURES.when(!material.maps.is_empty())
+        | Variant::CUSTOM.when(material.custom.is_some())
+        | Variant::DISPLACEMENT.when(material.custom.as_ref().is_some_and(|custom| custom.code.displaces))
 }
 
 fn record_of(material: &Material) -> MaterialRecord {
@@ -151,8 +213,7 @@ fn record_of(material: &Material) -> MaterialRecord {
         alpha_cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
         clearcoat: material.clearcoat,
         clearcoat_roughness: material.clearcoat_roughness,
-        maps: 0,
-        map_count: 0,
+        ..MaterialRecord::default()
     }
 }
 

@@ -4,6 +4,9 @@ mod heap;
 mod materials;
 mod meshes;
 mod table;
+mod unrest;
+
+use std::sync::Arc;
 
 use mastaba_systems::{
     limits::MAX_INSTANCES,
@@ -12,11 +15,12 @@ use mastaba_systems::{
 use wgpu::BindingResource;
 
 pub(crate) use self::table::Table;
-use self::{heap::Heap, materials::Materials, meshes::Meshes, table::Scatter};
+use self::{heap::Heap, materials::Materials, meshes::Meshes, table::Scatter, unrest::Unrest};
 #[cfg(test)]
 pub(crate) use self::{materials::MaterialRecord, meshes::MeshRecord};
 use crate::{
     Error, Gpu,
+    custom::Program,
     gpu::{Kernel, Memory, Recorder, Resources, Workgroups},
     lighting::Lights,
     shaders::{Shader, Variant, wgsl},
@@ -38,8 +42,10 @@ pub(crate) struct Scene {
     pub lights: Lights,
     /// What the shaders must be able to draw. It only grows, so that they are not swapped to and fro.
     pub features: Variant,
-    /// It changes whenever an instance, a pose or an asset does.
-    pub version: u64,
+    /// The first changes whenever what calm groups draw does, and the second whenever anything does.
+    pub versions: [u64; 2],
+    /// The custom shaders that materials have used since it was made.
+    pub program: Option<Arc<Program>>,
     instances: Table,
     extras: Table,
     groups: Table,
@@ -48,6 +54,7 @@ pub(crate) struct Scene {
     meshes: Meshes,
     materials: Materials,
     scatter: Scatter,
+    unrest: Unrest,
 }
 
 impl Scene {
@@ -57,7 +64,8 @@ impl Scene {
             textures: TextureStore::new(gpu.device(), gpu.queue()),
             lights: Lights::new(gpu, memory),
             features: Variant::SOFTWARE.when(gpu.info().device_type == wgpu::DeviceType::Cpu),
-            version: 0,
+            versions: [0; 2],
+            program: None,
             instances: Table::new(memory, "instances"),
             extras: Table::new(memory, "extras"),
             groups: Table::new(memory, "groups"),
@@ -66,6 +74,7 @@ impl Scene {
             meshes: Meshes::new(memory),
             materials: Materials::new(memory),
             scatter: Scatter::new(memory),
+            unrest: Unrest::default(),
         }
     }
 
@@ -89,12 +98,18 @@ impl Scene {
         let uploaded_before = recorder.uploaded_bytes;
 
         self.update_textures(recorder, packet, everything, errors);
+        let textures_changed = recorder.uploaded_bytes != uploaded_before || !packet.textures.is_empty();
         self.features |=
             self.materials.update(recorder, &mut self.heap, &mut self.scatter, &packet.materials, errors);
+        self.materials.extend_program(&packet.materials, &mut self.program);
         self.features |= self.meshes.queue(&mut self.heap, &packet.meshes);
         self.features |= Variant::POSES.when(packet.totals.posed);
-        let bounds_changed =
-            self.meshes.upload(recorder, &mut self.heap, &mut self.scatter, everything, errors);
+        let uploaded_before = recorder.uploaded_bytes;
+        let bounds_changed = std::mem::take(&mut self.materials.reach_changed)
+            | self.meshes.upload(recorder, &mut self.heap, &mut self.scatter, everything, errors);
+        let shapes_changed = std::mem::take(&mut self.materials.shape_changed)
+            || recorder.uploaded_bytes != uploaded_before
+            || textures_changed && self.features.contains(Variant::MASKS);
 
         self.instances.reserve(recorder, groups * u64::from(GROUP_SLOTS) * size_of::<Instance>() as u64);
         self.scatter.write(recorder, &self.instances, &packet.instances);
@@ -107,12 +122,20 @@ impl Scene {
         self.extras.reserve(recorder, extra_bytes);
         self.scatter.write(recorder, &self.extras, &packet.extras);
 
-        let changed = recorder.uploaded_bytes != uploaded_before || !packet.textures.is_empty();
-        self.version += u64::from(changed || bounds_changed);
+        let calm_changed = self.unrest.update(&packet.changed_groups, packet.totals.groups) || shapes_changed;
+        self.versions[0] += u64::from(calm_changed);
+        self.versions[1] += u64::from(calm_changed || !packet.changed_groups.is_empty());
 
         self.lights.update(recorder, packet, errors);
         self.groups.reserve(recorder, groups * GROUP_BYTES);
-        self.refit(recorder, &packet.changed_groups, bounds_changed);
+        self.refit(recorder, false);
+        if bounds_changed {
+            self.refit(recorder, true);
+        }
+    }
+
+    pub fn has_restless_groups(&self) -> bool {
+        self.unrest.restless_groups > 0
     }
 
     pub fn assets_pending(&self) -> u32 {
@@ -135,7 +158,8 @@ impl Scene {
         }
     }
 
-    fn refit(&mut self, recorder: &mut Recorder<'_>, changed: &[u32], every_group: bool) {
+    fn refit(&mut self, recorder: &mut Recorder<'_>, every_group: bool) {
+        let changed = &self.unrest.refits[..];
         let (count, listed) =
             if every_group { (self.totals.groups, &[][..]) } else { (changed.len() as u32, changed) };
         if count > 0 {

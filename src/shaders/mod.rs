@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 pub(crate) use prelude::*;
 pub(crate) use variant::Variant;
 
+use crate::custom::Program;
+
 /// The text of these files of `shaders/`, joined.
 macro_rules! wgsl {
     ($($file:ident)+) => {
@@ -17,7 +19,7 @@ macro_rules! wgsl {
 pub(crate) use wgsl;
 
 /// The scene, and a view of it.
-pub(crate) const VIEW: &str = wgsl!(scene geometry pose view lists);
+pub(crate) const VIEW: &str = wgsl!(scene geometry pose custom_interface custom view lists);
 /// On top of [`VIEW`]: from a triangle id to its corners and their attributes.
 pub(crate) const TRIANGLE: &str = wgsl!(triangle textures maps);
 
@@ -39,8 +41,20 @@ impl Shader {
         variant & *self.switches.get_or_init(|| Variant::mentioned_in(&self.parts.concat()))
     }
 
+    /// For a scene without custom materials.
     pub fn parse(&self, variant: Variant) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
-        let body = self.parts.concat();
+        self.parse_with(variant, None)
+    }
+
+    pub fn parse_with(
+        &self,
+        variant: Variant,
+        program: Option<&Program>,
+    ) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
+        let mut body = self.parts.concat();
+        if self.parts.contains(&VIEW) {
+            body += &program.map_or_else(|| Program::new([]).wgsl, |program| program.wgsl.clone());
+        }
         let source = constants() + &variant.declarations(&body) + &body;
         let module = naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
         let mut validator = naga::valid::Validator::new(

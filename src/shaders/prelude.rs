@@ -1,8 +1,8 @@
 //! The numbers that Rust and WGSL share. They are written here once and declared in front of every shader.
 
-use mastaba_systems::{MapKind, packet, packet::Instance};
+use mastaba_systems::{MapKind, geometry::CLUSTER_TRIANGLES, limits, packet, packet::Instance};
 
-use crate::ToneMap;
+use crate::{ToneMap, view::Counters};
 
 macro_rules! shared {
     ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {
@@ -20,6 +20,14 @@ shared! {
     DISPATCH_ROW = 256;
     GROUP_LANES = 64;
     CLUSTER_LANES = 64;
+    /// Batches of 32 triangles in a cluster.
+    CLUSTER_BATCHES = CLUSTER_TRIANGLES as u32 / 32;
+    COUNTER_WORDS = size_of::<Counters>() as u32 / 4;
+    MAX_SIDE = limits::MAX_SIDE;
+    /// Lenses of one view.
+    MOST_LENSES = SHADOW_LAMP_MAPS;
+    /// The group has changed lately, so it is left out of the shadow maps that are kept.
+    GROUP_RESTLESS = 1 << 31;
     /// Counts that one workgroup of the prefix sum adds up.
     PREFIX_BLOCK = 1024;
     PREFIX_BLOCKS = 16_384;
@@ -72,8 +80,8 @@ shared! {
     VIEW_OCCLUSION = 1 << 1;
     /// This phase has a pyramid to test against.
     VIEW_PYRAMID = 1 << 2;
-    /// It draws a shadow map.
-    VIEW_CASTERS = 1 << 3;
+    /// A layered view draws the restless groups, and otherwise the calm ones.
+    VIEW_RESTLESS = 1 << 3;
 
     SHADOW_CASCADES = 5;
     /// How much of a cascade's radius is shared with the next.

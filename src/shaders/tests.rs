@@ -90,10 +90,10 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
     assert_twins!(CULL, "Mesh", MeshRecord: center flags half_size vertex_count lod_sphere vertices attributes skin morphs
         triangles clusters levels level_count);
     assert_twins!(CULL, "Material", MaterialRecord: base_color emissive flags specular_color specular metallic roughness
-        ior alpha_cutoff clearcoat clearcoat_roughness maps map_count);
+        ior alpha_cutoff clearcoat clearcoat_roughness maps map_count shader parameters reach unused);
     assert_twins!(CULL, "View", ViewUniform: clip_from_world pyramid_from_world world_from_view planes eye_cell phase
         eye_fraction flags size pixel_size lod_error layers excluded group_count cluster_capacity tile_capacity
-        triangle_capacity compute_pixels);
+        triangle_capacity compute_pixels lens_count layer group_capacity unused);
     assert_twins!(CULL, "PhaseCounters", PhaseCounters: groups instances listed work tiles hardware_triangles);
     assert_twins!(CULL, "Counters", Counters: phases in_frustum occluded clusters triangles blended overflowed);
 }

@@ -28,6 +28,13 @@ bitflags::bitflags! {
         const CLEARCOATS = 1 << 10;
         /// It has point or spot lights.
         const LAMPS = 1 << 11;
+        /// It has materials with shaders of the host's.
+        const CUSTOM = 1 << 17;
+        /// Some of those move vertices.
+        const DISPLACEMENT = 1 << 18;
+        /// The view draws what blocks light, through several lenses: both sides of every triangle, and no
+        /// blended surface or stroke.
+        const LAYERED = 1 << 19;
         /// Its sky is a picture.
         const PANORAMA = 1 << 24;
         /// The sun casts shadows.
@@ -52,7 +59,7 @@ const DERIVED: &[Derived] = &[
     (Variant::MSAA, "alias IdTexture", "texture_multisampled_2d<u32>", "texture_2d<u32>"),
     (Variant::IDS, "alias PackedSample", "u64", "u32"),
     (Variant::SOFTWARE, "const TRIANGLE_LANES", "8u", "32u"),
-    (Variant::SOFTWARE, "const TILE_LANES", "16u", "64u"),
+    (Variant::SOFTWARE, "const TILE_LANES", "16u", "32u"),
     (Variant::MASKS, "const STREAMS", "2u", "1u"),
 ];
 

@@ -1,4 +1,4 @@
-//! Shadows of the sun and of lamps. Each map is a [`View`], drawn by the same passes as a camera's.
+//! Shadows of the sun and of lamps. Each map is a lens of a [`View`], drawn by the same passes as a camera's.
 
 mod atlas;
 mod cascades;
@@ -30,8 +30,6 @@ pub(crate) const WGSL: &str = wgsl!(shadows);
 #[cfg(test)]
 pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&atlas::KEEP_SHADER];
 
-/// Whether a map culls what is hidden from its light, when the camera does. It doubles the dispatches.
-const OCCLUSION_CULLING: bool = false;
 /// Texels that a caster may stray from its full mesh, for each pixel that the camera allows.
 const LOD_ERROR: f32 = 4.0 / 3.0;
 
@@ -86,22 +84,17 @@ impl Shadows {
         let mut uniform = ShadowUniform::zeroed();
         uniform.lod_error = LOD_ERROR * context.request.lod_error;
         if let Some(to_sun) = to_sun {
-            self.prepare_sun(recorder, lists, context, to_sun, &mut uniform);
+            self.aim_at_sun(context, to_sun, &mut uniform);
         }
         if lamps_ask {
-            self.prepare_lamps(recorder, lists, context, &mut uniform);
+            self.aim_at_lamps(context, &mut uniform);
         }
+        self.sun.prepare(recorder, context.scene, lists);
+        self.lamps.prepare(recorder, context.scene, lists);
         recorder.write(&self.uniform, 0, &[uniform]);
     }
 
-    fn prepare_sun(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        lists: &mut Lists,
-        context: &Context<'_>,
-        to_sun: Vec3,
-        uniform: &mut ShadowUniform,
-    ) {
+    fn aim_at_sun(&mut self, context: &Context<'_>, to_sun: Vec3, uniform: &mut ShadowUniform) {
         let (size, distance) = (self.sun.depths.size, context.shot.settings.shadows.distance);
         let rotation = cascades::sun_rotation(to_sun);
         let [right, up, back, _] = Mat4::from_quat(rotation).to_cols_array_2d();
@@ -110,20 +103,13 @@ impl Shadows {
         for (layer, (lens, record)) in
             (0..).zip(cascades::cascades(context.request, rotation, distance, size.x))
         {
-            self.sun.want(recorder, context.scene, lists, layer, casters(context.request, lens, size));
+            self.sun.wanted.push((layer, casters(context.request, lens, size)));
             uniform.cascades[layer as usize] = record;
             uniform.cascade_count += 1;
         }
-        self.sun.finish(recorder);
     }
 
-    fn prepare_lamps(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        lists: &mut Lists,
-        context: &Context<'_>,
-        uniform: &mut ShadowUniform,
-    ) {
+    fn aim_at_lamps(&mut self, context: &Context<'_>, uniform: &mut ShadowUniform) {
         let (camera, size) = (context.request, self.lamps.depths.size);
         let planes = camera.lens.planes(camera.size);
         lamps::choose(&mut self.chosen_lamps, context, &planes);
@@ -131,12 +117,11 @@ impl Shadows {
         for (layer, face) in (0..).zip(faces) {
             if face.needed {
                 let request = Request { range: face.range, ..casters(camera, face.lens, size) };
-                self.lamps.want(recorder, context.scene, lists, layer, request);
+                self.lamps.wanted.push((layer, request));
             }
             uniform.lamp_maps[layer as usize] = face.record;
             uniform.lamp_map_count += 1;
         }
-        self.lamps.finish(recorder);
     }
 
     /// Draws the maps that are out of date. If any in use is incomplete, so is `camera`'s picture.
@@ -156,16 +141,14 @@ impl Shadows {
     }
 
     pub fn pyramid_bytes(&self) -> u64 {
-        self.sun.pyramid_bytes() + self.lamps.pyramid_bytes()
+        self.drawn_views().map(|view| view.pyramid.memory_bytes()).sum()
     }
 }
 
 /// What a map draws for a camera.
 fn casters(camera: Request, lens: Lens, size: UVec2) -> Request {
-    let culling = match camera.culling {
-        Culling::Occlusion if !OCCLUSION_CULLING => Culling::Frustum,
-        culling => culling,
-    };
+    // A map is drawn too seldom for what it saw last time to be a good guess at its occluders.
+    let culling = if camera.culling == Culling::Off { Culling::Off } else { Culling::Frustum };
     Request {
         lens,
         size,

@@ -14,7 +14,7 @@ use super::Counters;
 use crate::{
     Error, Gpu,
     gpu::{Buffer, Memory, Recorder, Resources, Texture, Workgroups},
-    shaders::{PREFIX_BLOCKS, Variant},
+    shaders::{CLUSTER_BATCHES, MOST_LENSES, PREFIX_BLOCKS, Variant},
 };
 
 /// An index holds a cluster's place, a triangle and a corner in 32 bits.
@@ -24,8 +24,11 @@ const MAX_TRIANGLES: u32 = 1 << 24;
 const FIRST_CLUSTERS: u32 = 1 << 20;
 const FIRST_TRIANGLES: u32 = 1 << 20;
 
+const GROUP_SPAN_BYTES: u64 = 4 * GROUP_SLOTS as u64;
 const DRAWN_BYTES: u64 = 16;
 const HANDOVER_BYTES: u64 = 32;
+/// Two commands for each of two streams.
+const LENS_COMMAND_BYTES: u64 = 4 * size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
 const TILE_BYTES: u64 = 8;
 const TRIANGLE_BYTES: u64 = 12;
 const PREFIX_HEADER_BYTES: u64 = 8 + 4 * PREFIX_BLOCKS as u64;
@@ -38,7 +41,7 @@ pub(crate) enum Planned {
     Groups,
     /// A thread for each listed cluster.
     Clusters,
-    /// A workgroup for each cluster to rasterise.
+    /// A workgroup for each batch to rasterise.
     Work,
     /// A workgroup for each tile of a large triangle.
     Tiles,
@@ -48,6 +51,7 @@ pub(crate) enum Planned {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lengths {
+    pub groups: u32,
     pub clusters: u32,
     pub tiles: u32,
     pub triangles: u32,
@@ -55,6 +59,8 @@ pub(crate) struct Lengths {
 
 pub(crate) struct Lists {
     pub capacity: Lengths,
+    /// How many finished views have overflowed a list. What was drawn before the last is not to be kept.
+    pub overflows: u64,
     pub cluster_prefix: Buffer,
     pub triangle_prefix: Buffer,
     pub indices: Buffer,
@@ -79,19 +85,23 @@ impl Lists {
             (gpu.binding_limit().saturating_sub(header) / item).min(most.into()) as u32
         };
         let limit = Lengths {
+            // A quarter of the spans' buffer is left for the sightings.
+            groups: fitting(gpu.binding_limit() / 4, GROUP_SPAN_BYTES, u32::MAX),
             clusters: fitting(PREFIX_HEADER_BYTES, HANDOVER_BYTES, MAX_CLUSTERS),
             tiles: fitting(0, TILE_BYTES, MAX_TILES),
             triangles: fitting(FIXED_RUN_BYTES, TRIANGLE_BYTES, MAX_TRIANGLES),
         };
         let empty = || memory.storage("empty", 0);
-        let indirect = |label| memory.buffer(label, 0, BufferUsages::STORAGE | BufferUsages::INDIRECT);
+        let indirect =
+            |label, bytes| memory.buffer(label, bytes, BufferUsages::STORAGE | BufferUsages::INDIRECT);
         let format = wgpu::TextureFormat::R32Float;
         Self {
             capacity: Lengths::default(),
+            overflows: 0,
             cluster_prefix: empty(),
             triangle_prefix: empty(),
             indices: empty(),
-            commands: indirect("draw commands"),
+            commands: indirect("draw commands", u64::from(MOST_LENSES) * LENS_COMMAND_BYTES),
             no_pyramid: memory.texture("no pyramid", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()),
             limit,
             peak: Lengths::default(),
@@ -101,24 +111,37 @@ impl Lists {
             work: empty(),
             handovers: empty(),
             tiles: empty(),
-            dispatches: indirect("dispatches"),
+            dispatches: indirect("dispatches", 0),
         }
     }
 
     /// Makes room for a view of this size. The lists only grow, so earlier views still have theirs.
-    pub fn reserve(&mut self, recorder: &mut Recorder<'_>, totals: &Totals, size: UVec2, variant: Variant) {
+    pub fn reserve(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        totals: &Totals,
+        size: UVec2,
+        lenses: u32,
+        variant: Variant,
+    ) {
         let (peak, limit, capacity) = (self.peak, self.limit, &mut self.capacity);
         let grow = |capacity: &mut u32, wanted: u64, limit: u32| {
             *capacity = (wanted.max(1024).next_power_of_two().min(limit.into()) as u32).max(*capacity);
         };
         let ample = |peak: u32, first: u32| (2 * u64::from(peak)).max(first.into());
+        // Some are spare, so that a growing scene does not reallocate on every frame.
+        let groups = totals.groups.next_multiple_of((totals.groups.next_power_of_two() / 16).max(16)).max(1);
+        let sightings = u64::from(groups * lenses);
+        let listed = sightings.min(ample(peak.groups, groups * lenses.min(2))).min(limit.groups.into());
+        capacity.groups = capacity.groups.max(listed as u32);
+        let most_clusters = totals.clusters * u64::from(lenses);
         grow(
             &mut capacity.clusters,
-            totals.clusters.min(ample(peak.clusters, FIRST_CLUSTERS)).max(peak.clusters.into()),
+            most_clusters.min(ample(peak.clusters, FIRST_CLUSTERS)).max(peak.clusters.into()),
             limit.clusters,
         );
         if variant.contains(Variant::HARDWARE) {
-            let most = totals.clusters * CLUSTER_TRIANGLES as u64;
+            let most = most_clusters * CLUSTER_TRIANGLES as u64;
             grow(&mut capacity.triangles, most.min(ample(peak.triangles, FIRST_TRIANGLES)), limit.triangles);
         } else {
             grow(
@@ -134,18 +157,15 @@ impl Lists {
                 *buffer = memory.storage(label, bytes);
             }
         };
-        // Some are spare, so that a growing scene does not reallocate on every frame.
-        let groups = u64::from(totals.groups)
-            .next_multiple_of((u64::from(totals.groups).next_power_of_two() / 16).max(16));
-        let clusters = u64::from(capacity.clusters);
+        let (groups, clusters) = (u64::from(capacity.groups), u64::from(capacity.clusters));
         fit(&mut self.listed_groups, "listed groups", 4 * groups);
-        fit(&mut self.spans, "spans", 4 * groups * u64::from(GROUP_SLOTS));
-        fit(&mut self.cluster_prefix, "cluster prefix", PREFIX_HEADER_BYTES + 4 * groups.max(1));
+        fit(&mut self.spans, "spans", 4 * sightings + GROUP_SPAN_BYTES * groups);
+        fit(&mut self.cluster_prefix, "cluster prefix", PREFIX_HEADER_BYTES + 4 * sightings);
         fit(&mut self.drawn, "drawn clusters", DRAWN_BYTES * clusters);
-        fit(&mut self.work, "work", 4 * clusters);
+        fit(&mut self.work, "work", 4 * u64::from(1 + CLUSTER_BATCHES) * clusters);
+        fit(&mut self.handovers, "handovers", HANDOVER_BYTES * clusters);
         fit(&mut self.tiles, "tiles", TILE_BYTES * u64::from(capacity.tiles));
         if capacity.triangles > 0 {
-            fit(&mut self.handovers, "handovers", HANDOVER_BYTES * clusters);
             fit(&mut self.triangle_prefix, "triangle prefix", PREFIX_HEADER_BYTES + 2 * 4 * clusters);
             self.reserve_indices(recorder);
         }
@@ -166,18 +186,24 @@ impl Lists {
     pub fn observe(&mut self, counters: &Counters) -> Result<(), Error> {
         let [early, late] = counters.phases;
         let needed = Lengths {
+            groups: late.groups,
             clusters: late.listed,
             tiles: early.tiles.max(late.tiles),
             triangles: early.hardware_triangles.max(late.hardware_triangles),
         };
         let (peak, limit) = (&mut self.peak, self.limit);
         peak.triangles = peak.triangles.max(needed.triangles);
+        self.overflows += u64::from(counters.overflowed);
+        if needed.groups > limit.groups {
+            return Err(Error::FrameTooLarge { what: "groups of shadow casters", limit: limit.groups });
+        }
         if needed.clusters > limit.clusters {
             return Err(Error::FrameTooLarge { what: "clusters", limit: limit.clusters });
         }
         if needed.tiles > limit.tiles {
             return Err(Error::FrameTooLarge { what: "tiles of large triangles", limit: limit.tiles });
         }
+        peak.groups = peak.groups.max(needed.groups);
         peak.clusters = peak.clusters.max(needed.clusters);
         peak.tiles = peak.tiles.max(needed.tiles);
         Ok(())

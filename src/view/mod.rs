@@ -49,7 +49,7 @@ pub(crate) struct Request {
     pub layers: u16,
     /// Instances with any of these flags are left out.
     pub excluded: u32,
-    /// Whether it draws what blocks light: both sides of every triangle, and no blended surface or stroke.
+    /// Whether it is one of the lenses of a view that draws what blocks light.
     pub casters: bool,
     /// Metres ahead beyond which things may be culled although the lens sees them. It can be infinite.
     pub range: f32,
@@ -57,15 +57,29 @@ pub(crate) struct Request {
 
 impl Request {
     /// The switches for the shaders that draw it.
-    pub fn variant(&self, gpu: &Gpu, scene: &Scene) -> Variant {
-        let pixel_bytes = self.msaa as u64 * if self.ids { 8 } else { 4 };
-        let raster = gpu.fitting_raster(self.raster, self.size, pixel_bytes);
+    pub fn variant(&self, gpu: &Gpu, scene: &Scene, layers: u32) -> Variant {
+        let pixel_bytes = self.msaa as u64 * u64::from(layers) * if self.ids { 8 } else { 4 };
+        let raster = match gpu.fitting_raster(self.raster, self.size, pixel_bytes) {
+            // Depth alone is what hardware is best at, and two sets of maps would double their memory.
+            Raster::Split if self.casters => Raster::Hardware,
+            raster => raster,
+        };
         scene.features
+            | Variant::LAYERED.when(self.casters)
             | Variant::MSAA.when(self.msaa == Msaa::X4)
             | Variant::IDS.when(self.ids)
             | Variant::HARDWARE.when(raster != Raster::Compute)
             | Variant::COMPUTE.when(raster != Raster::Hardware)
     }
+}
+
+/// What a layered view draws this time.
+#[derive(Clone, Copy)]
+pub(crate) struct Drawing {
+    /// The restless groups, or else the calm ones.
+    pub restless: bool,
+    /// Whether nothing that it drew before is still in use.
+    pub starts_afresh: bool,
 }
 
 /// `View` in `view.wgsl`.
@@ -90,10 +104,15 @@ pub(crate) struct ViewUniform {
     pub tile_capacity: u32,
     pub triangle_capacity: u32,
     pub compute_pixels: u32,
+    pub lens_count: u32,
+    pub layer: u32,
+    pub group_capacity: u32,
+    pub unused: u32,
 }
 
 /// Each phase's uniform is padded to this, the coarsest alignment that a device may ask for.
 const UNIFORM_STRIDE: u64 = (size_of::<ViewUniform>() as u64).next_multiple_of(256);
+const LENSES_BYTES: u64 = shaders::MOST_LENSES as u64 * size_of::<ViewUniform>() as u64;
 
 pub(crate) struct View {
     pub request: Request,
@@ -103,22 +122,30 @@ pub(crate) struct View {
     /// A [`GroupBits`] for each group: next frame's guess, and this frame's report.
     pub bits: Table,
     pub counters: Buffer,
+    /// Phase one's, then phase two's for each lens.
     uniforms: Buffer,
+    /// A bit for each layer that a lens draws into. The lenses are in this order.
+    layers: u32,
     /// The eye and the matrix that the pyramid's depths were drawn with.
     pyramid_lens: Option<(DVec3, Mat4)>,
 }
 
 impl View {
     pub fn new(gpu: &Gpu, memory: &Memory, scene: &Scene, request: Request) -> Self {
-        let variant = request.variant(gpu, scene);
+        Self::with_layers(gpu, memory, scene, request, 1)
+    }
+
+    pub fn with_layers(gpu: &Gpu, memory: &Memory, scene: &Scene, request: Request, layers: u32) -> Self {
+        let variant = request.variant(gpu, scene, layers);
         Self {
             request,
             variant,
-            samples: Samples::new(memory, request.size, variant),
+            samples: Samples::new(memory, request.size, layers, variant),
             pyramid: gpu.new_pyramid(),
             bits: Table::new(memory, "visibility bits"),
             counters: memory.storage("counters", size_of::<Counters>() as u64),
-            uniforms: memory.buffer("view", 2 * UNIFORM_STRIDE, wgpu::BufferUsages::UNIFORM),
+            uniforms: memory.buffer("view", UNIFORM_STRIDE + LENSES_BYTES, wgpu::BufferUsages::UNIFORM),
+            layers: 1,
             pyramid_lens: None,
         }
     }
@@ -131,16 +158,11 @@ impl View {
         lists: &mut Lists,
         request: Request,
     ) {
-        (self.request, self.variant) = (request, request.variant(recorder.gpu, scene));
-        lists.reserve(recorder, &scene.totals, request.size, self.variant);
-        if !self.samples.suits(request.size, self.variant) {
-            self.samples = Samples::new(recorder.memory, request.size, self.variant);
-            (self.pyramid, self.pyramid_lens) = (recorder.gpu.new_pyramid(), None);
-        }
+        self.adopt(recorder, scene, lists, request);
         self.bits.reserve(recorder, u64::from(scene.totals.groups) * size_of::<GroupBits>() as u64);
         recorder.encoder().clear_buffer(&self.counters, 0, None);
 
-        let late = self.uniform(scene, lists);
+        let late = self.uniform(scene, lists, request);
         let mut early =
             ViewUniform { phase: Phase::Early as u32, flags: late.flags & !shaders::VIEW_PYRAMID, ..late };
         if self.has_two_phases() {
@@ -159,12 +181,58 @@ impl View {
         recorder.write(&self.uniforms, 0, both.as_flattened());
     }
 
+    /// The same for a layered view. `lenses` are in rising order of layer, and differ only in `lens` and `range`.
+    ///
+    /// Other layers keep what they hold. So unless it `starts_afresh`, it still tells of an earlier overflow.
+    pub fn prepare_layers(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        scene: &Scene,
+        lists: &mut Lists,
+        lenses: &[(u32, Request)],
+        Drawing { restless, starts_afresh }: Drawing,
+    ) {
+        self.layers = lenses.iter().map(|(layer, _)| 1 << layer).sum();
+        self.adopt(recorder, scene, lists, lenses[0].1);
+        let kept_from = (!starts_afresh).then_some(std::mem::offset_of!(Counters, overflowed) as u64);
+        recorder.encoder().clear_buffer(&self.counters, 0, kept_from);
+        for (index, &(layer, request)) in lenses.iter().enumerate() {
+            let mut uniform = ViewUniform { layer, ..self.uniform(scene, lists, request) };
+            uniform.flags |= shaders::flags([(shaders::VIEW_RESTLESS, restless)]);
+            recorder.write(
+                &self.uniforms,
+                UNIFORM_STRIDE + (index * size_of::<ViewUniform>()) as u64,
+                &[uniform],
+            );
+        }
+    }
+
+    pub fn lens_count(&self) -> u32 {
+        self.layers.count_ones()
+    }
+
+    /// The layer of each lens.
+    pub fn layers(&self) -> impl Iterator<Item = u32> {
+        (0..u32::BITS).filter(|layer| self.layers >> layer & 1 != 0)
+    }
+
     pub fn has_two_phases(&self) -> bool {
         self.request.culling == Culling::Occlusion
     }
 
-    fn uniform(&self, scene: &Scene, lists: &Lists) -> ViewUniform {
-        let Request { lens, size, culling, lod_error, layers, excluded, casters, range, .. } = self.request;
+    fn adopt(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, lists: &mut Lists, request: Request) {
+        let layers = self.samples.depth_layers.len() as u32;
+        recorder.program.clone_from(&scene.program);
+        (self.request, self.variant) = (request, request.variant(recorder.gpu, scene, layers));
+        lists.reserve(recorder, &scene.totals, request.size, self.lens_count(), self.variant);
+        if !self.samples.suits(request.size, self.variant) {
+            self.samples = Samples::new(recorder.memory, request.size, layers, self.variant);
+            (self.pyramid, self.pyramid_lens) = (recorder.gpu.new_pyramid(), None);
+        }
+    }
+
+    fn uniform(&self, scene: &Scene, lists: &Lists, request: Request) -> ViewUniform {
+        let Request { lens, size, culling, lod_error, layers, excluded, range, .. } = request;
         let clip_from_world = lens.clip_from_world(size).to_cols_array();
         let (eye_cell, eye_fraction) = split_position(lens.eye);
         let [right, up, back, _] = Mat4::from_quat(lens.rotation).to_cols_array_2d();
@@ -183,7 +251,6 @@ impl View {
             flags: shaders::flags([
                 (shaders::VIEW_FRUSTUM, culling != Culling::Off),
                 (shaders::VIEW_OCCLUSION | shaders::VIEW_PYRAMID, self.has_two_phases()),
-                (shaders::VIEW_CASTERS, casters),
             ]),
             size: size.into(),
             pixel_size: lens.pixel_size(size).into(),
@@ -195,6 +262,10 @@ impl View {
             tile_capacity: lists.capacity.tiles,
             triangle_capacity: lists.capacity.triangles,
             compute_pixels: SPLIT_PIXELS,
+            lens_count: self.lens_count(),
+            layer: 0,
+            group_capacity: lists.capacity.groups,
+            unused: 0,
         }
     }
 }
@@ -212,10 +283,10 @@ impl Resources for Stage<'_> {
     fn resource(&self, name: &str) -> Option<BindingResource<'_>> {
         let view = self.view;
         Some(match name {
-            "view" => BindingResource::Buffer(wgpu::BufferBinding {
+            "view" | "views" => BindingResource::Buffer(wgpu::BufferBinding {
                 buffer: &view.uniforms,
                 offset: self.phase as u64 * UNIFORM_STRIDE,
-                size: wgpu::BufferSize::new(UNIFORM_STRIDE),
+                size: wgpu::BufferSize::new(LENSES_BYTES),
             }),
             "counters" => view.counters.as_entire_binding(),
             "bits" => view.bits.as_entire_binding(),

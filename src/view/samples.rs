@@ -14,6 +14,8 @@ const SHAPE: Variant = Variant::MSAA.union(Variant::IDS).union(Variant::HARDWARE
 
 pub(crate) struct Samples {
     pub depth: Texture,
+    /// An attachment for each layer of it.
+    pub depth_layers: Vec<wgpu::TextureView>,
     pub ids: Texture,
     /// The compute rasteriser's.
     pub packed: Buffer,
@@ -26,7 +28,8 @@ impl Samples {
     /// The two halves of an id. Every device can multisample this, and not every one `R32Uint`.
     pub const ID_FORMAT: TextureFormat = TextureFormat::Rg16Uint;
 
-    pub fn new(memory: &Memory, size: UVec2, variant: Variant) -> Self {
+    /// Only a view without multisampling or ids may have more than one layer.
+    pub fn new(memory: &Memory, size: UVec2, layers: u32, variant: Variant) -> Self {
         let size_for = |needs| if variant.contains(needs) { size } else { UVec2::ONE };
         let attachment = |label, format, needs| {
             memory.texture(
@@ -37,9 +40,24 @@ impl Samples {
                 TextureUsages::RENDER_ATTACHMENT,
             )
         };
-        let pixel_bytes = u64::from(4 * words_per_sample(variant) * variant.samples());
+        let pixel_bytes = u64::from(4 * words_per_sample(variant) * variant.samples() * layers);
+        let depth = if layers == 1 {
+            attachment("depth", Self::DEPTH_FORMAT, Variant::HARDWARE)
+        } else {
+            let usage = TextureUsages::RENDER_ATTACHMENT;
+            memory.layers("depth", size_for(Variant::HARDWARE), layers, Self::DEPTH_FORMAT, usage)
+        };
+        let layer = |base_array_layer| {
+            depth.view.texture().create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        };
         Self {
-            depth: attachment("depth", Self::DEPTH_FORMAT, Variant::HARDWARE),
+            depth_layers: (0..layers).map(layer).collect(),
+            depth,
             ids: attachment("triangle ids", Self::ID_FORMAT, Variant::HARDWARE | Variant::IDS),
             packed: memory
                 .storage("samples", size_for(Variant::COMPUTE).as_u64vec2().element_product() * pixel_bytes),
@@ -50,6 +68,11 @@ impl Samples {
 
     pub fn suits(&self, size: UVec2, variant: Variant) -> bool {
         (self.size, self.shape) == (size, variant & SHAPE)
+    }
+
+    /// What one layer takes of the compute rasteriser's buffer.
+    pub fn layer_bytes(&self) -> u64 {
+        self.packed.size() / self.depth_layers.len() as u64
     }
 
     /// The depth of both rasterisers, for a pyramid to reduce.

@@ -105,6 +105,7 @@ pub fn convert(
         clearcoat_normal_scale: scale(&more.clearcoat.clearcoat_normal_texture).unwrap_or(1.0),
         occlusion_strength: share(scale(&material.occlusion_texture)),
         maps,
+        custom: None,
     })
 }
 

@@ -194,7 +194,7 @@ fn the_store_binds_every_variable_of_the_shader() {
 fn the_shader_translates_to_hlsl_and_works_in_a_fragment_stage() {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     let fragment = "@fragment fn cut(@location(0) uv: vec2f) -> @location(0) vec4f {
-        return sample_texture(1u, 0u, uv, dpdx(uv), dpdy(uv), vec4(1.0)) * sample_alpha(1u, 0u, uv, uv, uv); }";
+        return sample_texture(1u, 0u, uv, dpdx(uv), dpdy(uv), vec4(1.0)) * sample_alpha(1u, 0u, uv, 0u); }";
     let module = naga::front::wgsl::parse_str(&[SHADER, fragment].concat()).unwrap();
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
     let mut hlsl = String::new();

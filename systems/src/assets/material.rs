@@ -1,6 +1,6 @@
 use glam::{Affine2, Vec3, Vec4};
 
-use crate::TextureHandle;
+use crate::{Custom, TextureHandle};
 
 /// A surface in glTF's metallic-roughness model. Colours are linear.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,8 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// Textures, at most one for each kind.
     pub maps: Vec<Map>,
+    /// A shader of the host's, which has the last word on the surface.
+    pub custom: Option<Custom>,
 }
 
 impl Material {
@@ -86,7 +88,7 @@ impl Material {
                 return Err(MaterialError::RepeatedMap(map.kind));
             }
         }
-        Ok(())
+        self.custom.as_ref().map_or(Ok(()), Custom::validate)
     }
 }
 
@@ -105,6 +107,17 @@ pub enum MaterialError {
     /// A map's texture is not in the store.
     #[error("the texture of the material's {0:?} map was removed, or belongs to another store")]
     StaleTexture(MapKind),
+    /// The parameters do not match the custom shader's struct.
+    #[error("the material has {given} bytes of parameters, but its shader's `Parameters` takes {wanted}")]
+    ParameterSize {
+        /// The size of the Rust value.
+        given: usize,
+        /// The size of the WGSL struct.
+        wanted: usize,
+    },
+    /// The custom shader moves vertices, and the material does not say how far.
+    #[error("the material's shader has a `displace` function, so it needs a finite reach of 0 or more")]
+    NoReach,
 }
 
 impl Default for Material {
@@ -127,6 +140,7 @@ impl Default for Material {
             clearcoat_normal_scale: 1.0,
             occlusion_strength: 1.0,
             maps: Vec::new(),
+            custom: None,
         }
     }
 }

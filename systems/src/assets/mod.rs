@@ -1,5 +1,6 @@
 //! Meshes, materials and textures, and the store that hands out their handles.
 
+mod custom;
 mod handle;
 mod material;
 mod mesh;
@@ -10,6 +11,7 @@ mod store;
 mod texture;
 mod workers;
 
+pub use custom::*;
 pub use handle::*;
 pub use material::*;
 pub use mesh::*;

@@ -46,7 +46,7 @@ fn ribbon() -> Mesh {
     grid(8192, 1, |at| Vec3::new(80_000.0 * (at.x + 0.5) - 9.0, 40.0 * at.y, 0.0))
 }
 
-/// 1,024 thin triangles, each too long for one thread, so that each takes a tile.
+/// 1,024 thin triangles, each too tall to be staged, so that each takes a tile.
 fn slivers() -> Mesh {
     grid(512, 1, |at| Vec3::new(at.x + 2.0 * at.y, 2.0 * at.y, 0.0))
 }
@@ -85,7 +85,7 @@ fn a_frame_that_overflows_the_list_of_clusters_is_redrawn_whole() {
 fn a_frame_that_overflows_the_list_of_tiles_is_redrawn_whole() {
     // The list starts with room for 65,536.
     let [few, many] = [1, 66].map(|copies| {
-        let mut rig = Rig::new(Path::Compute, 16, 16);
+        let mut rig = Rig::new(Path::Compute, 64, 64);
         rig.world.insert_one(rig.camera, Camera::orthographic(3.0, 10.0)).unwrap();
         rig.spawn_stack(slivers(), copies);
         rig.render().image
@@ -122,7 +122,7 @@ fn a_frame_that_no_list_could_hold_is_an_error_and_the_next_that_fits_is_right()
         (Path::Compute, slivers(), 130, "tiles"),
     ];
     for (path, mesh, copies, list) in cases {
-        let mut rig = Rig::small(path, 16, 16);
+        let mut rig = Rig::small(path, 64, 64);
         rig.world.insert_one(rig.camera, Camera::orthographic(3.0, 10.0)).unwrap();
         let stack = rig.spawn_stack(mesh, copies);
         let error = rig.try_render().unwrap_err();
