@@ -50,21 +50,12 @@ fn opaque_id(@location(0) @interpolate(flat, first) id: u32) -> @location(0) vec
     return halves(id);
 }
 
-struct MaskedId {
-    @location(0) id: vec2u,
-    @builtin(sample_mask) kept: u32,
-}
-
+// It runs for each sample. Writing `sample_mask` would be cheaper, but naga makes invalid SPIR-V of that.
 @fragment
-fn masked_id(fragment: Fragment) -> MaskedId {
+fn masked_id(fragment: Fragment, @builtin(sample_index) sample: u32) -> @location(0) vec2u {
     use_lens_of(drawn[fragment.id >> TRIANGLE_BITS]);
-    let cutout = cutout_of(load_triangle(fragment.id));
-    var kept = 0u;
-    for (var sample = 0u; sample < SAMPLES; sample++) {
-        kept |= u32(cutout_keeps(cutout, vec2u(fragment.position.xy), sample)) << sample;
-    }
-    if kept == 0u {
+    if !cutout_keeps(cutout_of(load_triangle(fragment.id)), vec2u(fragment.position.xy), sample) {
         discard;
     }
-    return MaskedId(halves(fragment.id), kept);
+    return halves(fragment.id);
 }

@@ -39,3 +39,7 @@ pub use {glam, hecs, wgpu};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/custom-materials.md")]
+struct CustomMaterialsGuide;

@@ -188,7 +188,7 @@ impl Gpu {
     pub(crate) fn is_lost(&self) -> bool {
         let _silence = self.device().push_error_scope(ErrorFilter::Validation);
         let _memory = self.device().push_error_scope(ErrorFilter::OutOfMemory);
-        let usage = wgpu::BufferUsages::MAP_WRITE;
+        let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
         let probe = wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: true };
         self.device().create_buffer(&probe).get_mapped_range_mut(..).is_err()
     }

@@ -3,7 +3,6 @@
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use wgpu::util::DeviceExt;
 use wgpu::{BindGroupEntry, BindingResource, TextureUsages, TextureView};
 
 use super::LABEL;
@@ -67,11 +66,17 @@ impl Levels {
         let pipeline = kernels.pipeline(kernel);
 
         // Never rewritten, so builds recorded earlier in the same submission keep their own size.
-        let size = kernels.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        let size = kernels.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(LABEL),
-            contents: halved(source.size, levels.start).map(u32::to_le_bytes).as_flattened(),
+            size: size_of::<[u32; 2]>() as u64,
             usage: wgpu::BufferUsages::UNIFORM,
+            mapped_at_creation: true,
         });
+        // A lost device maps nothing. wgpu reports that itself, but `create_buffer_init` would panic.
+        if let Ok(mut bytes) = size.get_mapped_range_mut(..) {
+            bytes.copy_from_slice(bytemuck::bytes_of(&halved(source.size, levels.start)));
+        }
+        size.unmap();
         let written = levels.clone().map(|level| level_view(pyramid, level));
         let unused = (kernel.levels..OUTPUTS).map(|output| level_view(&self.spare, output));
         let outputs: Vec<_> = written.chain(unused).collect();
