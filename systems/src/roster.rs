@@ -25,7 +25,7 @@ impl SharedRoster {
 
     #[inline]
     pub fn guard(&self, entity: Entity, slot: u32, epoch: u32) -> SlotGuard {
-        SlotGuard { roster: self.0.0, entity, slot, epoch }
+        SlotGuard { roster: Some(self.0.0), entity, slot, epoch }
     }
 }
 
@@ -81,7 +81,7 @@ impl Roster {
 /// The private component that holds an entity's slot. hecs drops it with the entity, which is how a
 /// despawn is noticed without a search.
 pub(crate) struct SlotGuard {
-    roster: &'static Mutex<Roster>,
+    roster: Option<&'static Mutex<Roster>>,
     /// The entity that it was given to. `World::take` can carry it to another.
     pub entity: Entity,
     pub slot: u32,
@@ -91,11 +91,13 @@ pub(crate) struct SlotGuard {
 impl SlotGuard {
     /// The epoch of a guard that has given up its slot.
     pub const VOID: u32 = 0;
+    /// Keeps the place in an entity's row for the guard that a sync will give it.
+    pub const VACANT: Self = Self { roster: None, entity: Entity::DANGLING, slot: 0, epoch: Self::VOID };
 }
 
 impl Drop for SlotGuard {
     fn drop(&mut self) {
-        let mut roster = self.roster.lock();
+        let Some(mut roster) = self.roster.map(Mutex::lock) else { return };
         if roster.epoch == self.epoch {
             roster.tenants[self.slot as usize] = None;
             roster.departed.push(self.slot);

@@ -82,19 +82,20 @@ fn spawn_scenery(model: &Model, world: &mut World) -> Vec<bool> {
             !moves[node] && !bends && placements(node).all(|placement| frame.keeps_square(&placement));
         count += if still[node] { parts.len() * placements(node).len() } else { 0 };
     }
-    // Growing by doubling would take up to three times the memory at its peak.
-    world.reserve::<(Scenery,)>(count as u32);
-    for &node in model.hierarchy.scene().iter().filter(|&&node| still[node]) {
+    let pieces = model.hierarchy.scene().iter().filter(|&&node| still[node]).flat_map(|&node| {
         let frame = Frame::new(matrices[node]);
-        for part in model.parts_of(node) {
-            let scenery = |placement| (Scenery::new(frame.place(&placement), part.mesh, part.material),);
-            world.spawn_batch(placements(node).map(scenery));
-        }
-    }
+        model.parts_of(node).iter().flat_map(move |part| {
+            placements(node)
+                .map(move |placement| Scenery::new(frame.place(&placement), part.mesh, part.material))
+        })
+    });
+    // `take` tells hecs the count. Growing by doubling would take up to three times the memory at its peak.
+    Scenery::spawn_batch(world, pieces.take(count));
     still
 }
 
 /// A node's place in the world.
+#[derive(Clone, Copy)]
 struct Frame {
     matrix: DAffine3,
     /// The same, if it scales evenly. Such a frame shears nothing, and is quick to combine with.

@@ -76,7 +76,8 @@ fn what_neither_moves_nor_shears_is_scenery() {
     }));
     file.animate(2, times, keys);
     let mut scene = file.open(&assets);
-    assert_eq!((scene.world.query_mut::<&Scenery>().into_iter().count(), scene.duration), (1, 2.0));
+    let scenery = scene.world.iter().filter_map(|it| Scenery::of(&scene.world, it.entity()));
+    assert_eq!((scenery.count(), scene.duration), (1, 2.0));
     let top = |scene: &mut Scene, time| {
         scene.seek(time);
         Info::of(&scene.world, &assets).bounds.unwrap().max.y

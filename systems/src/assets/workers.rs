@@ -36,6 +36,9 @@ pub(crate) struct Workers {
 struct Backlog {
     by_urgency: [VecDeque<Job>; 2],
     unfinished: usize,
+    /// How many are with the pool. A thread that waits for part of its job takes up another meanwhile, so
+    /// without a limit hundreds would be half done at once, each holding its memory.
+    started: usize,
 }
 
 impl Workers {
@@ -43,8 +46,7 @@ impl Workers {
         let mut backlog = self.backlog.lock();
         backlog.by_urgency[urgency as usize].push_back(Box::new(job));
         backlog.unfinished += 1;
-        let workers = self.clone();
-        POOL.spawn(move || workers.run_most_urgent());
+        self.start_next(&mut backlog);
     }
 
     pub fn unfinished(&self) -> usize {
@@ -55,15 +57,26 @@ impl Workers {
         self.idle.wait_while(&mut self.backlog.lock(), |backlog| backlog.unfinished > 0);
     }
 
-    fn run_most_urgent(&self) {
-        let job = self.backlog.lock().by_urgency.iter_mut().find_map(VecDeque::pop_front);
+    fn start_next(self: &Arc<Self>, backlog: &mut Backlog) {
+        if backlog.started < POOL.current_num_threads()
+            && let Some(job) = backlog.by_urgency.iter_mut().find_map(VecDeque::pop_front)
+        {
+            backlog.started += 1;
+            let workers = self.clone();
+            POOL.spawn(move || workers.run(job));
+        }
+    }
+
+    fn run(self: &Arc<Self>, job: Job) {
         // The panic hook has printed the cause. The asset keeps what it showed, and is never ready.
-        let _ = job.map(|job| catch_unwind(AssertUnwindSafe(job)));
+        let _ = catch_unwind(AssertUnwindSafe(job));
         let mut backlog = self.backlog.lock();
+        backlog.started -= 1;
         backlog.unfinished -= 1;
         if backlog.unfinished == 0 {
             self.idle.notify_all();
         }
+        self.start_next(&mut backlog);
     }
 }
 

@@ -51,8 +51,8 @@ struct View {
 #[derive(Clone, Copy)]
 struct Look {
     normal: Vec3,
-    /// Colour and texture coordinates, summed.
-    paint: Vec4,
+    /// Colour and texture coordinates, summed. A `Vec4` would add half as much again in padding.
+    paint: [f32; 4],
 }
 
 #[derive(Clone, Copy)]
@@ -118,7 +118,7 @@ fn change(wanted: Option<Look>, seen: Option<Look>) -> f32 {
         (None, Some(_)) => 1.0,
         (Some(_), None) => LOST_COVERAGE,
         (Some(a), Some(b)) => (NORMAL_CONTRAST * a.normal.distance_squared(b.normal)
-            + a.paint.distance_squared(b.paint))
+            + Vec4::from(a.paint).distance_squared(b.paint.into()))
         .min(1.0),
     }
 }
@@ -138,7 +138,7 @@ impl Hit {
             let [a, b, c] = corners.map(|vertex| patch.positions[vertex as usize]);
             normal = (b - a).cross(c - a);
         }
-        Some(Look { normal: normal.normalize_or_zero(), paint })
+        Some(Look { normal: normal.normalize_or_zero(), paint: paint.into() })
     }
 }
 

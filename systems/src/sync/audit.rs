@@ -3,13 +3,13 @@
 //! A despawn drops a guard. But `World::take` carries one off, and another world or another sync brings
 //! strangers, and nothing is dropped. Then the number of guards is wrong, or one of them is.
 
-use hecs::{Archetype, Entity, Or, Without, World};
+use hecs::{Archetype, Entity, Or, Satisfies, Without, World};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::{
     ledger::Ledger,
-    private::{Concealed, IsInstance, Parked, Still, attach, count, detach},
+    private::{Concealed, IsInstance, Parked, Still, count, detach},
     roles::forget_seen,
     threads::{self, PARALLEL_FROM},
 };
@@ -30,18 +30,24 @@ type AsLastSent = Or<
 >;
 
 /// Frees the slots whose guards are not in this world, and makes newcomers of entities with wrong guards.
-pub(super) fn audit(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut Ledger) {
+/// Returns whether it had to, in which case some scenery may have vacant guards.
+pub(super) fn audit(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut Ledger) -> bool {
     let sound = count::<&SlotGuard>(world) == ledger.slots.taken()
-        && world.archetypes().filter(|it| it.satisfies::<AtRest>()).all(|it| seems_sound(world, it, ledger))
+        && world.archetypes().all(|it| seems_sound(world, it, ledger))
         && others_are_sound(world, ledger.epoch);
     if !sound {
         reconcile(world, scratch, ledger);
     }
+    !sound
 }
 
-/// hecs puts an arrival in the last row. Only a later removal moves it, and the samples find it then.
+/// Samples an archetype that is at rest. hecs puts an arrival in the last row.
+/// Only a later removal moves it, and the samples find it then.
 fn seems_sound(world: &World, archetype: &Archetype, ledger: &Ledger) -> bool {
-    let Some(guards) = archetype.get::<&SlotGuard>().filter(|guards| !guards.is_empty()) else { return true };
+    if archetype.is_empty() || !archetype.has::<SlotGuard>() || !archetype.satisfies::<AtRest>() {
+        return true;
+    }
+    let guards = archetype.get::<&SlotGuard>().expect("it has them");
     let holds = |row: usize| {
         let guard = &guards[row];
         guard.epoch == ledger.epoch
@@ -71,11 +77,15 @@ fn others_are_sound(world: &World, epoch: u32) -> bool {
 /// Starts a new epoch that only the sound guards in this world join, so any elsewhere are void.
 fn reconcile(world: &mut World, strangers: &mut Vec<Entity>, ledger: &mut Ledger) {
     let before = std::mem::replace(&mut ledger.epoch, Roster::new_epoch());
+    ledger.roster.lock().epoch = ledger.epoch;
     let mut present = BitSet::default();
-    for (entity, guard) in world.query_mut::<(Entity, &mut SlotGuard)>() {
+    let guards = world.query_mut::<(Entity, &mut SlotGuard, Satisfies<Without<&Still, &Scenery>>)>();
+    for (entity, guard, is_still) in guards {
         if guard.epoch == before && guard.entity == entity {
             guard.epoch = ledger.epoch;
             present.insert(guard.slot);
+        } else if is_still {
+            *guard = SlotGuard::VACANT;
         } else {
             strangers.push(entity);
         }
@@ -83,7 +93,6 @@ fn reconcile(world: &mut World, strangers: &mut Vec<Entity>, ledger: &mut Ledger
 
     let roster = ledger.roster.clone();
     let mut roster = roster.lock();
-    roster.epoch = ledger.epoch;
     roster.departed.clear();
     for (tenant, slot) in roster.tenants.iter_mut().zip(0..) {
         if !present.contains(slot) && !ledger.slots.is_free(slot) {
@@ -97,8 +106,6 @@ fn reconcile(world: &mut World, strangers: &mut Vec<Entity>, ledger: &mut Ledger
     for entity in strangers.drain(..).rev() {
         detach::<SlotGuard>(world, entity);
         forget_seen(world, entity);
-        if let Some(scenery) = Scenery::remove(world, entity) {
-            attach(world, entity, (scenery,));
-        }
+        detach::<Still>(world, entity);
     }
 }

@@ -35,11 +35,12 @@ pub(super) struct Newcomer {
 const NOWHERE: u8 = 15;
 
 impl Batch {
+    /// Empties it, and gives back the memory of a whole scene before the GPU's share of that is allocated.
     pub fn clear(&mut self) {
-        trim(&mut self.newcomers);
-        trim(&mut self.order);
         self.newcomers.clear();
         self.order.clear();
+        trim(&mut self.newcomers);
+        trim(&mut self.order);
     }
 
     /// Adds an instance that reaches `reach` metres from `position`.

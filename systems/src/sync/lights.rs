@@ -36,6 +36,7 @@ pub(super) fn gather(
             ("sky", colors.into_iter().all(|color| is_light(color, sky.intensity))),
             ("sky's sun glow", is_light(Vec3::ONE, sky.sun_glow)),
             ("sky's fog", is_light(Vec3::ONE, sky.fog)),
+            ("sky's clouds", (0.0..=1.0).contains(&sky.clouds)),
         ])?;
         packet.sky.clone_from(sky);
         Ok(())

@@ -103,10 +103,10 @@ impl WorldSync {
         })?;
         // From here on changes are consumed, so nothing may fail.
         self.ledger.release_departed();
-        audit::audit(world, &mut self.scratch, &mut self.ledger);
+        let reconciled = audit::audit(world, &mut self.scratch, &mut self.ledger);
         roles::make_room(world, &mut self.scratch, &mut self.ledger, instances);
         self.ledger.catalog.update(packet);
-        self.send_instances(world, packet);
+        self.send_instances(world, packet, reconciled);
 
         let Self { ledger, ancestors, lamps, output: Output { problems, posed, .. }, .. } = self;
         cameras::find_targets(&mut packet.cameras, &ledger.catalog, problems);
@@ -160,7 +160,7 @@ impl WorldSync {
         Ok(instances)
     }
 
-    fn send_instances(&mut self, world: &mut World, packet: &mut FramePacket) {
+    fn send_instances(&mut self, world: &mut World, packet: &mut FramePacket, reconciled: bool) {
         let Self { ledger, ancestors, ordinary, new_scenery, output, scratch, .. } = self;
         output.instances = std::mem::take(&mut packet.instances);
         output.extras = std::mem::take(&mut packet.extras);
@@ -169,6 +169,9 @@ impl WorldSync {
         ordinary.compare(world, ledger, ancestors, output);
         roles::park(world, scratch, ledger, output);
         scenery::toggle(world, scratch, ledger, output);
+        if reconciled {
+            scenery::adopt(world, ledger, output);
+        }
         scenery::admit(world, new_scenery, scratch, ledger, output);
         if ledger.catalog.lost_assets {
             scenery::skip_stale(world, ledger, output);

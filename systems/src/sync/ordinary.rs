@@ -43,8 +43,6 @@ impl Ordinary {
     pub fn admit(&mut self, world: &mut World, ledger: &mut Ledger, ancestors: &mut Ancestors) {
         type Row =
             (Entity, &'static MeshHandle, LinkQuery, Satisfies<HasExtras>, Option<&'static mut SlotGuard>);
-        self.batch.clear();
-        self.has_extras.clear();
         Links::with(world, |links| {
             for (entity, &mesh, link, has_extras, guard) in &mut world.query::<Without<Row, &Seen>>() {
                 let link = Link::new(link);
@@ -76,6 +74,8 @@ impl Ordinary {
                 attach(world, entity, (guard, seen));
             }
         }
+        self.batch.clear();
+        self.has_extras.clear();
     }
 
     /// Replaces the writes in `output` with the changes to ordinary entities.

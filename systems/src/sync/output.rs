@@ -99,6 +99,11 @@ impl<'a, T: Pod> Room<'a, T> {
 }
 
 impl<T> Writes<T> {
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.indices.reserve(count);
+        self.records.reserve(count);
+    }
+
     /// Drops the last `count` records.
     pub(super) fn shorten(&mut self, count: usize) {
         self.indices.truncate(self.indices.len() - count);

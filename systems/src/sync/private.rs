@@ -94,7 +94,7 @@ pub(super) type HasExtras = Or<&'static crate::Tint, Or<&'static UserData, &'sta
 
 /// How many entities match `Q`, counted by archetype.
 pub(crate) fn count<Q: Query>(world: &World) -> u32 {
-    world.archetypes().filter(|archetype| archetype.satisfies::<Q>()).map(|archetype| archetype.len()).sum()
+    world.query::<With<(), Q>>().iter().len() as u32
 }
 
 /// Calls `edit`, which may add and remove components, for each entity that matches `Q`.

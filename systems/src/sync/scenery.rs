@@ -1,6 +1,6 @@
 //! The instances that are visited only when they change.
 
-use hecs::{Archetype, Entity, Satisfies, Without, World};
+use hecs::{Archetype, Entity, Query, Satisfies, Without, World};
 
 use super::{
     Problem,
@@ -15,6 +15,13 @@ use super::{
 use crate::{Hidden, Scenery, roster::SlotGuard};
 
 impl Scenery {
+    /// Spawns an entity for each piece, in half the memory that `World::spawn_batch` would take.
+    ///
+    /// It is for loading a level, since the next frame visits every instance in the world once.
+    pub fn spawn_batch(world: &mut World, pieces: impl IntoIterator<Item = Self>) -> Vec<Entity> {
+        world.spawn_batch(pieces.into_iter().map(|piece| (Still::new(&piece), SlotGuard::VACANT))).collect()
+    }
+
     /// The scenery that an entity was last given, if it is still scenery.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         let entity = world.entity(entity).ok()?;
@@ -24,6 +31,9 @@ impl Scenery {
     /// Takes the scenery off an entity, which lives on undrawn and without a place of its own.
     pub fn remove(world: &mut World, entity: Entity) -> Option<Self> {
         let still = detach::<Still>(world, entity);
+        if world.get::<&SlotGuard>(entity).is_ok_and(|guard| guard.epoch == SlotGuard::VOID) {
+            detach::<SlotGuard>(world, entity);
+        }
         detach::<Self>(world, entity).or(still.map(|still| still.get()))
     }
 }
@@ -31,8 +41,10 @@ impl Scenery {
 /// Sends the scenery that has been hidden or shown.
 pub(super) fn toggle(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut Ledger, output: &mut Output) {
     let mut resend = |world: &mut World, entity, hidden| {
-        // An entity with a new `Scenery` is sent when that is admitted.
-        if let Ok((still, guard)) = world.query_one_mut::<Without<(&Still, &SlotGuard), &Scenery>>(entity) {
+        // An entity with a new `Scenery` or a vacant guard is sent when it is admitted.
+        if let Ok((still, guard)) = world.query_one_mut::<Without<(&Still, &SlotGuard), &Scenery>>(entity)
+            && guard.epoch != SlotGuard::VOID
+        {
             send(entity, guard.slot, &still.get(), hidden, ledger, output);
         }
     };
@@ -46,6 +58,36 @@ pub(super) fn toggle(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut 
     });
 }
 
+/// Sends the scenery whose guards are vacant. It already has its private components, so it stays in its row.
+pub(super) fn adopt(world: &mut World, ledger: &mut Ledger, output: &mut Output) {
+    type Row = (Entity, &'static Still, &'static mut SlotGuard, Satisfies<&'static Hidden>);
+    fn vacant(world: &mut World) -> impl Iterator<Item = <Row as Query>::Item<'_>> {
+        world.query_mut::<Row>().into_iter().filter(|(_, _, guard, _)| guard.epoch == SlotGuard::VOID)
+    }
+    let mut batch = Batch::default();
+    for (entity, still, ..) in vacant(world) {
+        enlist(&mut batch, entity, &still.get(), ledger);
+    }
+    ledger.assign(Kind::Scenery, &mut batch);
+    let slots: Vec<_> = batch.newcomers.iter().map(|newcomer| newcomer.slot).collect();
+    drop(batch);
+
+    output.instances.reserve(slots.len());
+    for ((entity, still, guard, hidden), slot) in vacant(world).zip(slots) {
+        *guard = ledger.guard(entity, slot);
+        send(entity, slot, &still.get(), hidden, ledger, output);
+    }
+}
+
+#[inline]
+fn enlist(batch: &mut Batch, entity: Entity, Scenery { transform, mesh, .. }: &Scenery, ledger: &Ledger) {
+    batch.push(
+        entity,
+        transform.translation,
+        transform.scale.abs().max_element() * ledger.catalog.reach(*mesh),
+    );
+}
+
 /// Sends each new [`Scenery`], and exchanges it for the private component.
 pub(super) fn admit(
     world: &mut World,
@@ -55,28 +97,24 @@ pub(super) fn admit(
     output: &mut Output,
 ) {
     type Row = (Entity, &'static Scenery, Option<&'static Still>, Option<&'static mut SlotGuard>);
-    batch.clear();
     for (entity, scenery, still, guard) in world.query_mut::<Row>() {
-        let transform = &scenery.transform;
         if let Some(guard) = guard {
-            if still.is_some_and(|still| still.transform.get().translation == transform.translation) {
+            if still.is_some_and(|still| still.transform.get().translation == scenery.transform.translation) {
                 scratch.push(entity);
                 continue;
             }
             ledger.uproot(guard, batch);
         }
-        let reach = transform.scale.abs().max_element() * ledger.catalog.reach(scenery.mesh);
-        batch.push(entity, transform.translation, reach);
+        enlist(batch, entity, scenery, ledger);
     }
     ledger.assign(Kind::Scenery, batch);
 
     // Growing by doubling would touch twice the memory. Scenery with other components does grow that way.
-    let bare = world.archetypes().find(|it| it.has::<Scenery>() && it.component_types().len() == 1);
+    let bare = world.archetypes().find(|it| it.component_types().len() == 1 && it.has::<Scenery>());
     if let Some(count) = bare.map(Archetype::len).filter(|&count| count > 0) {
         world.reserve::<(Still, SlotGuard)>(count);
     }
-    output.instances.indices.reserve(batch.newcomers.len());
-    output.instances.records.reserve(batch.newcomers.len());
+    output.instances.reserve(batch.newcomers.len());
     let placed = batch.newcomers.iter().rev().map(|newcomer| (newcomer.entity, Some(newcomer.slot)));
     for (entity, new_slot) in placed.chain(scratch.drain(..).map(|staying| (staying, None))) {
         let row = world.query_one_mut::<(&Scenery, Satisfies<&Hidden>)>(entity);
@@ -91,6 +129,7 @@ pub(super) fn admit(
         let slot = new_slot.unwrap_or_else(|| world.get::<&SlotGuard>(entity).expect("it is staying").slot);
         send(entity, slot, &scenery, hidden, ledger, output);
     }
+    batch.clear();
 }
 
 /// Blanks the scenery whose mesh or material has been removed, before another asset takes its index.

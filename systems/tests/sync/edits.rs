@@ -26,7 +26,8 @@ fn edit(game: &mut Game, stash: &mut World, meshes: &mut [MeshHandle], rng: &mut
     let mesh = &mut meshes[rng.usize(..meshes.len())];
     let (scenery, world) = (Scenery { mesh: *mesh, ..game.scenery(x) }, &mut game.world);
     match rng.u8(..21) {
-        0..3 => _ = world.spawn((scenery,)),
+        0..2 => _ = world.spawn((scenery,)),
+        2 => _ = Scenery::spawn_batch(world, [scenery]),
         3 => _ = world.spawn((at(x), *mesh)),
         4 => _ = world.spawn((at(x), *mesh, scenery.material)),
         5 => _ = world.despawn(entity),

@@ -22,26 +22,27 @@ struct Bob {
     phase: Vec2,
 }
 
-/// Picks every `round(1 / share)`-th instance. It must come before the first frame, which takes the scenery.
+/// Picks every `round(1 / share)`-th instance.
 pub fn start(world: &mut World, share: f64) {
     if share == 0.0 {
         return;
     }
-    let mut instances: Vec<_> = world.query_mut::<Entity>().with::<&Scenery>().into_iter().collect();
+    let entities = world.iter().map(|entity| entity.entity());
+    let mut instances: Vec<_> = entities.filter(|&entity| Scenery::of(world, entity).is_some()).collect();
     instances.extend(world.query_mut::<Entity>().with::<(&MeshHandle, &Transform)>().without::<&Scenery>());
 
     for (index, &entity) in instances.iter().enumerate().step_by(share.recip().round() as usize) {
         let bob =
             Bob { rest_y: 0.0, written_y: f64::NAN, phase: Vec2::from_angle((index as f64 % TAU) as f32) };
-        let inserted = match world.remove_one::<Scenery>(entity) {
-            Ok(Scenery { transform, mesh, material, layers, shadows }) => {
+        let inserted = match Scenery::remove(world, entity) {
+            Some(Scenery { transform, mesh, material, layers, shadows }) => {
                 if layers == Layers::default() && shadows == Shadows::default() {
                     world.insert(entity, (transform, mesh, material, bob))
                 } else {
                     world.insert(entity, (transform, mesh, material, layers, shadows, bob))
                 }
             }
-            Err(_) => world.insert_one(entity, bob),
+            None => world.insert_one(entity, bob),
         };
         inserted.expect("the entity was just found");
     }
