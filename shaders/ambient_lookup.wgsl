@@ -26,7 +26,7 @@ fn weighed_openness(plane: vec4f, wanted: vec2i) -> vec2f {
 
 // Each surface in a pixel asks for itself, so neither side of an edge takes the other's shade.
 fn ambient_openness(world: vec3f, face_normal: vec3f, position: vec2f) -> f32 {
-    let plane = plane_in_pixels(world * view.world_from_view, face_normal * view.world_from_view);
+    let plane = plane_in_pixels(world * lens().world_from_view, face_normal * lens().world_from_view);
     let at = 0.5 * position - 0.25;
     let first = vec2i(floor(at));
     // No share is ever 0, so that a texel on the right surface can always outweigh the rest.

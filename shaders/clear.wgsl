@@ -7,6 +7,6 @@ fn clear_samples(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     let index = workgroup_number(id) * 256u + lane;
     let length = select(arrayLength(&samples), view.size.x * view.size.y / 4u, LAYERED);
     if index < length * view.lens_count {
-        samples[views[index / length].layer * length + index % length] = vec4u(0u);
+        samples[view.lenses[index / length].layer * length + index % length] = vec4u(0u);
     }
 }

@@ -41,7 +41,7 @@ fn sightings() -> u32 {
 // Returns the sighting's group.
 fn use_sighting(sighting: u32) -> u32 {
     use_lens(sighting / view.group_count);
-    return sighting - lens * view.group_count;
+    return sighting - lens_index * view.group_count;
 }
 
 fn visible_last_frame(group: u32) -> vec2u {
@@ -77,7 +77,7 @@ fn group_needs_a_closer_look(index: u32) -> bool {
         return false;
     }
     let drawable = vec2u(group.drawable_low, group.drawable_high);
-    let corner = vec3f(group.cell - views[lens].eye_cell) - views[lens].eye_fraction;
+    let corner = vec3f(group.cell - lens().eye_cell) - lens().eye_fraction;
     let box = with_room_for_strokes(aligned_box(corner + group.least, corner + group.greatest));
     let fit = select(frustum_fit(box), OUTSIDE, ones(drawable) == 0u);
     if view.phase == EARLY {
@@ -244,6 +244,13 @@ fn requeue_postponed_triangles(place: u32) {
     }
 }
 
+// Bands double in depth. The near plane tells the scale of the scene: at 0.1 m, the first ends at 13 m.
+fn depth_band(box: Box) -> u32 {
+    let clip = project(lens().clip_from_world, box.center - reach(box) * sign(lens().world_from_view[2]));
+    let band = select(log2(max(clip.w / clip.z, 1.0)) - 6.0, 0.0, is_orthographic());
+    return u32(clamp(band, 0.0, f32(DEPTH_BANDS - 1u)));
+}
+
 fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
     let instance = instances[candidate.slot];
     let placement = placement_of(instance);
@@ -253,9 +260,9 @@ fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
         return Drawn();
     }
     let double_sided = has(material, MATERIAL_DOUBLE_SIDED) || has(meshes[instance.mesh].flags, MESH_STROKES) || LAYERED;
+    let box = world_box(instance, placement, with_room_to_move(cluster.bounds, instance));
     // A pose moves clusters out of their boxes.
     if !candidate.alone && !is_posed(instance) {
-        let box = world_box(instance, placement, with_room_to_move(cluster.bounds, instance));
         let has_a_back = !double_sided && displacement_reach(instance) == 0.0;
         if frustum_fit(box) == OUTSIDE || (has_a_back && faces_away(cluster, placement)) {
             return Drawn();
@@ -273,6 +280,7 @@ fn test_cluster(place: u32, candidate: Candidate) -> Drawn {
         queue_for_rasterising(place, (1u << ((cluster.triangle_count + BATCH_TRIANGLES - 1u) / BATCH_TRIANGLES)) - 1u);
     }
     let flags = cluster.triangle_count
+        | depth_band(box) << DRAWN_BAND_SHIFT
         | select(0u, DRAWN_MIRRORED, determinant(placement.basis) < 0.0)
         | select(0u, DRAWN_DOUBLE_SIDED, double_sided)
         | select(0u, DRAWN_MASKED, has(material, MATERIAL_MASKED));
@@ -299,7 +307,7 @@ fn cull_clusters(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
         return;
     }
     var cluster = test_cluster(place, candidate);
-    cluster.flags |= lens << DRAWN_LENS_SHIFT;
+    cluster.flags |= lens_index << DRAWN_LENS_SHIFT;
     drawn[place] = cluster;
     handovers[place] = Handover();
 }

@@ -37,7 +37,7 @@ fn frustum_fit(box: Box) -> u32 {
     var nearest = 3e38;
     var farthest = 3e38;
     for (var i = 0; i < 6; i++) {
-        let plane = views[lens].planes[i];
+        let plane = view.lenses[lens_index].planes[i];
         let distance = dot(plane.xyz, box.center) + plane.w;
         let radius = dot(abs(plane.xyz * box.half_axes), vec3f(1.0)) + slack;
         nearest = min(nearest, distance - radius);
@@ -60,7 +60,7 @@ fn faces_away(cluster: Cluster, placement: Placement) -> bool {
     }
     let mesh_from_world = transpose(cofactors(placement.basis)) * (1.0 / volume);
     if is_orthographic() {
-        return dot(normalize(mesh_from_world * -views[lens].world_from_view[2]), cluster.cone.xyz) > sine;
+        return dot(normalize(mesh_from_world * -lens().world_from_view[2]), cluster.cone.xyz) > sine;
     }
     let from_eye = cluster.bounds.center + mesh_from_world * placement.origin;
     let radius = length(reach(cluster.bounds));

@@ -1,8 +1,8 @@
 // Turns the triangles marked for the hardware into an index buffer, in the order of the list of clusters,
 // and writes the indirect commands that draw it.
 //
-// An index is a triangle id and a corner, so one command draws every mesh. There is a stream of indices for
-// each pipeline: opaque, then masked. Clusters that do not fit in the buffer are drawn by a second command,
+// An index is a triangle id and a corner, so one command draws every mesh. There is one for each stream
+// of indices. Clusters that do not fit in the buffer are drawn by the stream's second command,
 // as instances of a fixed run of 128 triangles, which is slower and loses nothing.
 
 struct DrawCommand {
@@ -26,10 +26,6 @@ fn listed_clusters() -> u32 {
     return min(atomicLoad(&counters.phases[view.phase].listed), view.cluster_capacity);
 }
 
-fn stream_of(place: u32) -> u32 {
-    return u32(MASKS && has(drawn[place].flags, DRAWN_MASKED));
-}
-
 fn kept_of(place: u32) -> vec4u {
     let words = handovers[place].kept;
     return vec4u(words[0], words[1], words[2], words[3]);
@@ -48,7 +44,7 @@ fn count_kept(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
     }
     if place < listed {
         for (var stream = 0u; stream < STREAMS; stream++) {
-            prefix.values[stream * listed + place] = select(0u, ones_in(kept_of(place)), stream == stream_of(place));
+            prefix.values[stream * listed + place] = select(0u, ones_in(kept_of(place)), stream == stream_of(drawn[place]));
         }
     }
 }
@@ -81,7 +77,7 @@ fn write_commands(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_in
     let at = 2u * (id.x * STREAMS + stream);
     commands[at] = DrawCommand(3u * count, 1u, first_index, 0, 0u);
     // Instances count from 1, which tells the vertex shader that they come from this command.
-    commands[at + 1u] = DrawCommand(FIXED_RUN, end - fitting_end, 0u, 0, 1u + fitting_end - stream * listed);
+    commands[at + 1u] = DrawCommand(FIXED_RUN, end - fitting_end, 0u, 0, stream << SPILL_STREAM_SHIFT | (1u + fitting_end - stream * listed));
     atomicStore(&counters.phases[view.phase].hardware_triangles, select(prefix.total, 0u, listed == 0u));
 }
 
@@ -94,7 +90,7 @@ fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     let place = batch / CLUSTER_BATCHES;
     let word = vec4u(batch % CLUSTER_BATCHES);
     let kept = kept_of(place);
-    let start = sum_before(stream_of(place) * listed_clusters() + place);
+    let start = sum_before(stream_of(drawn[place]) * listed_clusters() + place);
     if !has(kept[word.x], 1u << lane) || start + ones_in(kept) > view.triangle_capacity {
         return;
     }

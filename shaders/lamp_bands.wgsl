@@ -23,7 +23,7 @@ fn place_lamps(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let lamp = lamps[thread.x];
-    let position = vec3f(lamp.cell - view.eye_cell) + (lamp.fraction - view.eye_fraction);
+    let position = vec3f(lamp.cell - lens().eye_cell) + (lamp.fraction - lens().eye_fraction);
     var cone = vec4f(0.0, 0.0, 0.0, 1.0);
     // How far along its axis the bounding sphere's centre is, and its radius, as shares of the range.
     var sphere = vec2f(0.0, 1.0);
@@ -33,7 +33,7 @@ fn place_lamps(@builtin(global_invocation_id) thread: vec3u) {
         sphere = select(vec2f(cosine, sqrt(1.0 - cosine * cosine)), vec2f(0.5 / cosine), cosine > sqrt(0.5));
     }
     sphere *= lamp.range;
-    let center = (position + lamp.direction * sphere.x) * view.world_from_view;
+    let center = (position + lamp.direction * sphere.x) * lens().world_from_view;
     // The margin covers rounding.
     let bounds = vec4f(center, 1.001 * sphere.y);
     placed_lamps[thread.x] = PlacedLamp(position, lamp.range * lamp.range, lamp.intensity, lamp.shadow, cone, bounds);
@@ -41,7 +41,7 @@ fn place_lamps(@builtin(global_invocation_id) thread: vec3u) {
 
 // The plane through a line of the screen. It faces along `axis`, and is `pixels` that way from the middle.
 fn plane_through(axis: vec2f, pixels: f32) -> vec4f {
-    return vec4f(normalize(vec3f(axis, pixels * view.pixel_size.x)), -pixels * view.pixel_size.y);
+    return vec4f(normalize(vec3f(axis, pixels * lens().pixel_size.x)), -pixels * lens().pixel_size.y);
 }
 
 // The two planes that a band lies between, facing in, in the camera's axes.

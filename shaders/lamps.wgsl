@@ -30,7 +30,7 @@ fn in_all_bands(at: vec3u) -> u32 {
 // `position` is in pixels.
 fn lamplight(s: Surface, finish: Finish, position: vec2f) -> vec3f {
     let cell = min(vec2u(position) / light.band_pixels, light.grid - 1u);
-    let slice = lamp_slice_at(-dot(s.position, view.world_from_view[2]));
+    let slice = lamp_slice_at(-dot(s.position, lens().world_from_view[2]));
     let bands = vec3u(cell.x, light.grid.x + cell.y, light.grid.x + light.grid.y + slice) * lamp_band_words();
     var sum = vec3f(0.0);
     for (var summary = 0u; summary < lamp_summaries(); summary++) {

@@ -27,8 +27,19 @@ const DRAWN_DOUBLE_SIDED = 0x200u;
 const DRAWN_MASKED = 0x400u;
 // Phase one guessed that it is hidden, so phase two must test it.
 const DRAWN_POSTPONED = 0x800u;
+// How far away it is, in one of `DEPTH_BANDS` steps, is in the four bits from here up.
+const DRAWN_BAND_SHIFT = 12u;
 // Its lens is in the bits from here up.
 const DRAWN_LENS_SHIFT = 16u;
+
+// The hardware draws opaque clusters from near to far, so that it can skip what is covered, and then masked ones.
+const STREAMS = DEPTH_BANDS + u32(MASKS);
+// An instance of a command for clusters that spill from the index buffer is its stream, above 1 + its place.
+const SPILL_STREAM_SHIFT = 24u;
+
+fn stream_of(cluster: Drawn) -> u32 {
+    return select(extractBits(cluster.flags, DRAWN_BAND_SHIFT, 4u), DEPTH_BANDS, MASKS && (cluster.flags & DRAWN_MASKED) != 0u);
+}
 
 const TRIANGLE_BITS = 7u;
 // A cluster is rasterised in batches, each of which has a word of bits.

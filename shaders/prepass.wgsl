@@ -8,12 +8,13 @@ struct Fragment {
     @location(0) @interpolate(flat, first) id: u32,
 }
 
-fn place_corner(index: u32, spilled: u32, masked: bool) -> Fragment {
+@vertex
+fn place_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) spilled: u32) -> Fragment {
     var id = index >> 2u;
     if spilled != 0u {
-        let place = spilled - 1u;
+        let place = extractBits(spilled, 0u, SPILL_STREAM_SHIFT) - 1u;
         let kept = has(handovers[place].kept[id / 32u], 1u << (id % 32u));
-        if !kept || masked != (MASKS && has(drawn[place].flags, DRAWN_MASKED)) {
+        if !kept || stream_of(drawn[place]) != spilled >> SPILL_STREAM_SHIFT {
             return Fragment(vec4f(0.0, 0.0, -1.0, 1.0), 0u);
         }
         id |= place << TRIANGLE_BITS;
@@ -29,16 +30,6 @@ fn place_corner(index: u32, spilled: u32, masked: bool) -> Fragment {
     // The hardware is given the point already snapped, so it covers exactly the samples that compute would.
     let on_screen = vec2f(corner.point) / (0.5 * f32(SUBPIXELS) * vec2f(view.size)) - 1.0;
     return Fragment(vec4f(on_screen.x, -on_screen.y, corner.depth, 1.0), id);
-}
-
-@vertex
-fn opaque_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) spilled: u32) -> Fragment {
-    return place_corner(index, spilled, false);
-}
-
-@vertex
-fn masked_corner(@builtin(vertex_index) index: u32, @builtin(instance_index) spilled: u32) -> Fragment {
-    return place_corner(index, spilled, true);
 }
 
 fn halves(id: u32) -> vec2u {

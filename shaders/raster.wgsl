@@ -28,7 +28,7 @@ struct Paint {
 
 fn write_sample(paint: Paint, cutout: Cutout, pixel: vec2i, sample: u32) {
     let depth = depth_at(paint.depth, pixel * SUBPIXELS + sample_offset(sample));
-    let index = ((views[lens].layer * view.size.y + u32(pixel.y)) * view.size.x + u32(pixel.x)) * SAMPLES + sample;
+    let index = ((lens().layer * view.size.y + u32(pixel.y)) * view.size.x + u32(pixel.x)) * SAMPLES + sample;
     let packed = PackedSample((u64(bitcast<u32>(depth)) << 32u | u64(paint.id)) >> select(32u, 0u, IDS));
     if !(depth > 0.0 && depth <= 1.0) {
         return;

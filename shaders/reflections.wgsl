@@ -29,8 +29,8 @@ struct Ray {
 }
 
 fn ray_on_screen(start: vec3f, direction: vec3f) -> Ray {
-    let clip = project(view.clip_from_world, start);
-    let change = view.clip_from_world * vec4f(direction, 0.0);
+    let clip = project(lens().clip_from_world, start);
+    let change = lens().clip_from_world * vec4f(direction, 0.0);
     let pixels = vec3f(0.5, -0.5, 1.0) * vec3f(vec2f(view.size), 1.0);
     let here = clip.xyz / clip.w;
     let slope = (change.xyz - here * change.w) * pixels;
@@ -88,7 +88,7 @@ fn march(ray: Ray) -> vec3f {
 fn reflection_at(pixel: vec2u, mirror: Mirror) -> vec4f {
     let position = vec2f(pixel) + 0.5;
     let away = distance_at_depth(load_hit(pixel, mirror.sample % SAMPLES).depth);
-    let start = view.world_from_view * view_point(position, away);
+    let start = lens().world_from_view * view_point(position, away);
     let direction = reflect(sight_line_to(start), mirror.normal);
     let hit = march(ray_on_screen(start + mirror.normal * (LIFT * metres_per_pixel(away)), direction));
 

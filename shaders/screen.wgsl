@@ -5,8 +5,8 @@ const SKY_DISTANCE = 1e12;
 
 // Metres along the view's axis.
 fn distance_at_depth(depth: f32) -> f32 {
-    let at_eye = view.clip_from_world[3].z;
-    let per_metre = (view.clip_from_world * vec4f(view.world_from_view[2], 0.0)).z;
+    let at_eye = lens().clip_from_world[3].z;
+    let per_metre = (lens().clip_from_world * vec4f(lens().world_from_view[2], 0.0)).z;
     return select(select(at_eye / depth, (at_eye - depth) / per_metre, is_orthographic()), SKY_DISTANCE, depth <= 0.0);
 }
 

@@ -45,12 +45,12 @@ fn unwidened_vertex(cluster: Drawn, instance: Instance, placement: Placement, in
 fn widened(position: vec3f, other_end: vec3f, index: u32, is_line: bool) -> vec3f {
     let side = f32(index & 1u) * 2.0 - 1.0;
     let end = f32(index & 2u) - 1.0;
-    let pixel = metres_per_pixel(-dot(position, view.world_from_view[2]));
+    let pixel = metres_per_pixel(-dot(position, lens().world_from_view[2]));
     let across = cross(end * (position - other_end), sight_line_to(position));
     if is_line && dot(across, across) > 0.0 {
         return position + 0.5 * LINE_PIXELS * pixel * side * normalize(across);
     }
-    return position + 0.5 * POINT_PIXELS * pixel * (view.world_from_view * vec3f(side, end, 0.0));
+    return position + 0.5 * POINT_PIXELS * pixel * (lens().world_from_view * vec3f(side, end, 0.0));
 }
 
 fn world_vertex(cluster: Drawn, instance: Instance, placement: Placement, index: u32) -> vec3f {
@@ -84,7 +84,7 @@ fn homogeneous_pixel(clip: vec4f) -> vec3f {
 }
 
 fn corner_at(world: vec3f) -> Corner {
-    let clip = project(views[lens].clip_from_world, world);
+    let clip = project(lens().clip_from_world, world);
     let pixel = homogeneous_pixel(clip).xy;
     let snapped = clip.w > 0.0 && all(abs(pixel) < vec2f(GUARD_BAND * clip.w));
     let per_w = 1.0 / select(1.0, clip.w, snapped);
@@ -102,7 +102,7 @@ struct Weights {
 // in the rounding of large coordinates.
 fn rays_from(world: mat3x3f, position: vec2f) -> mat3x3f {
     let shift = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -position.x, -position.y, 1.0);
-    let matrix = views[lens].clip_from_world;
+    let matrix = lens().clip_from_world;
     let a = shift * homogeneous_pixel(project(matrix, world[0]));
     let b = shift * homogeneous_pixel(project(matrix, world[1]));
     return mat3x3f(a, b, shift * homogeneous_pixel(project(matrix, world[2])));

@@ -1,50 +1,56 @@
-// One phase of one view. "World" space is centred on the eye in every shader. Rust twin: `view::ViewUniform`.
+// One phase of one view. "World" space is centred on the eye in every shader. Rust twins are in `view/uniform.rs`.
 
-struct View {
+struct Lens {
     clip_from_world: mat4x4f,
-    // What the pyramid was drawn with. In phase one that is the last frame's view.
-    pyramid_from_world: mat4x4f,
     // The camera's right, up and back.
     world_from_view: mat3x3f,
     // They face inward.
     planes: array<vec4f, 6>,
     eye_cell: vec3i,
-    phase: u32,
+    // Which layer of the samples it draws into.
+    layer: u32,
     eye_fraction: vec3f,
-    flags: u32,
-    size: vec2u,
+    unused: u32,
     // A pixel is `x * distance + y` metres across.
-    pixel_size: vec2f,
+    pixel_size: vec4f,
+}
+
+struct View {
+    // What the pyramid was drawn with. In phase one that is the last frame's lens.
+    pyramid_from_world: mat4x4f,
+    size: vec2u,
+    phase: u32,
+    flags: u32,
     // Pixels.
     lod_error: f32,
     // An instance is drawn if it has one of these layers and none of these flags.
     layers: u32,
     excluded: u32,
     group_count: u32,
+    group_capacity: u32,
     cluster_capacity: u32,
     tile_capacity: u32,
     triangle_capacity: u32,
     // The compute rasteriser takes a triangle whose rectangle has at most this many pixels.
     compute_pixels: u32,
     lens_count: u32,
-    // Which layer of the samples this lens draws into.
-    layer: u32,
-    // How many groups a phase can list.
-    group_capacity: u32,
-    unused: u32,
+    unused: vec2u,
+    // A camera has one. A `LAYERED` view looks through several in one go, as a light does for its maps.
+    lenses: array<Lens, MOST_LENSES>,
 }
 
 @group(0) @binding(10) var<uniform> view: View;
 
-// A `LAYERED` view looks through several lenses in one go, as a light does for its maps. They differ in their
-// eye, matrices, planes, pixel size and layer. The first is `view`, and a camera has no other.
-@group(0) @binding(9) var<uniform> views: array<View, MOST_LENSES>;
-var<private> lens: u32;
+var<private> lens_index: u32;
 
 fn use_lens(index: u32) {
     if LAYERED {
-        lens = index;
+        lens_index = index;
     }
+}
+
+fn lens() -> Lens {
+    return view.lenses[lens_index];
 }
 
 const EARLY = 0u;
@@ -64,9 +70,9 @@ struct Placement {
 fn placement_of(instance: Instance) -> Placement {
     var basis = basis_of(instance);
     if has(instance.flags, INSTANCE_BILLBOARD) {
-        basis = views[lens].world_from_view * basis;
+        basis = lens().world_from_view * basis;
     }
-    return Placement(basis, offset_from(instance, views[lens].eye_cell, views[lens].eye_fraction));
+    return Placement(basis, offset_from(instance, lens().eye_cell, lens().eye_fraction));
 }
 
 // The order of operations is spelled out so that every shader rounds a shared vertex alike.
@@ -79,20 +85,20 @@ fn project(matrix: mat4x4f, point: vec3f) -> vec4f {
 }
 
 fn is_orthographic() -> bool {
-    return view.pixel_size.x == 0.0;
+    return lens().pixel_size.x == 0.0;
 }
 
 fn metres_per_pixel(distance: f32) -> f32 {
-    return fma(views[lens].pixel_size.x, distance, views[lens].pixel_size.y);
+    return fma(lens().pixel_size.x, distance, lens().pixel_size.y);
 }
 
 // The unit direction in which the eye looks to see `point`.
 fn sight_line_to(point: vec3f) -> vec3f {
-    return select(normalize(point), -views[lens].world_from_view[2], is_orthographic());
+    return select(normalize(point), -lens().world_from_view[2], is_orthographic());
 }
 
 // The unit direction in which the eye looks through a place on screen, given in pixels.
 fn sight_line_through(position: vec2f) -> vec3f {
-    let from_middle = (position - 0.5 * vec2f(view.size)) * view.pixel_size.x;
-    return view.world_from_view * normalize(vec3f(from_middle.x, -from_middle.y, -1.0));
+    let from_middle = (position - 0.5 * vec2f(view.size)) * lens().pixel_size.x;
+    return lens().world_from_view * normalize(vec3f(from_middle.x, -from_middle.y, -1.0));
 }

@@ -123,6 +123,10 @@ impl CameraView {
         self.answering.prepare(recorder, context);
     }
 
+    pub fn variant(&self) -> Variant {
+        self.view.variant | self.shadows.variant() | self.light.variant() | self.effects.variant()
+    }
+
     /// The views that are drawn for it and have no report, but share the lists.
     pub fn side_views(&self) -> impl Iterator<Item = &View> {
         self.shadows.drawn_views().chain(&self.debugging.frozen)
@@ -147,8 +151,7 @@ pub(crate) struct Shading<'a> {
 
 impl Shading<'_> {
     pub fn variant(&self) -> Variant {
-        let camera = self.camera;
-        camera.view.variant | camera.shadows.variant() | camera.light.variant() | camera.effects.variant()
+        self.camera.variant()
     }
 }
 

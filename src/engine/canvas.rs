@@ -11,6 +11,7 @@ use crate::{
     hooks::{Hooks, UiHook},
     passes,
     scene::Scene,
+    shaders::Variant,
     shot::Shot,
     view::Lists,
 };
@@ -22,6 +23,8 @@ pub(super) struct Canvas {
     sheets: Vec<Sheet>,
     /// The UI goes on a copy, because a sheet keeps what a frame does not paint.
     with_ui: Option<Texture>,
+    /// The switches of the last frame's shaders.
+    variant: Variant,
 }
 
 /// What the cameras with one target draw into.
@@ -42,11 +45,18 @@ impl Canvas {
         lists: &mut Lists,
         shot: &Shot,
         hooks: &mut Hooks,
-    ) {
+    ) -> Result<(), Error> {
         self.prepare_cameras(recorder, scene, lists, shot);
         self.prepare_sheets(recorder, scene, shot);
+        let variant = self.cameras.iter().map(CameraView::variant).collect();
+        let is_new = std::mem::replace(&mut self.variant, variant) != variant;
         for (index, camera) in self.cameras.iter().enumerate() {
             let picture = self.sheet(camera.target).expect("each camera has a sheet");
+            if is_new {
+                recorder.compile_for(|recorder| {
+                    passes::draw_camera(recorder, scene, lists, camera, None, picture)
+                })?;
+            }
             passes::draw_camera(recorder, scene, lists, camera, hooks.scene.as_mut(), picture);
             let is_last = self.cameras[index + 1..].iter().all(|later| later.target != camera.target);
             if camera.target != 0 && is_last {
@@ -54,6 +64,7 @@ impl Canvas {
             }
         }
         self.draw_ui(recorder, hooks.ui.as_mut());
+        Ok(())
     }
 
     /// What the renderer's target is to show.

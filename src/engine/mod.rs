@@ -110,7 +110,7 @@ impl Engine {
             self.ticket = Ticket::of(job, &self.scene);
         }
         self.shot.has_scene_hook = self.hooks.scene.is_some();
-        self.canvas.draw(&mut recorder, &mut self.scene, &mut self.lists, &self.shot, &mut self.hooks);
+        self.canvas.draw(&mut recorder, &mut self.scene, &mut self.lists, &self.shot, &mut self.hooks)?;
 
         self.ticket.stats.uploaded_bytes += recorder.uploaded_bytes;
         self.ticket.stats.gpu_memory_bytes =

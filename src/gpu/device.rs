@@ -79,6 +79,8 @@ impl Gpu {
             label: Some("mastaba"),
             required_features: adapter.features() & (REQUIRED | OPTIONAL),
             required_limits: adapter.limits(),
+            // The renderer makes few and large buffers, and wgpu's usual blocks would map far more than it needs.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         })
     }

@@ -15,12 +15,14 @@ use crate::{
 };
 
 /// A compute entry point.
+#[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     pub shader: &'static Shader,
     pub entry: &'static str,
 }
 
 /// A vertex and a fragment entry point, and the fixed state around them.
+#[derive(Clone, Copy)]
 pub(crate) struct Draw {
     pub shader: &'static Shader,
     pub vertex: &'static str,
@@ -32,6 +34,21 @@ pub(crate) struct DrawState {
     pub color: Option<wgpu::ColorTargetState>,
     pub depth: Option<wgpu::DepthStencilState>,
     pub samples: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Pipeline {
+    Compute(Kernel),
+    Render(Draw),
+}
+
+impl Pipeline {
+    pub fn compile(self, gpu: &Gpu, variant: Variant, program: Option<&Program>) {
+        match self {
+            Self::Compute(kernel) => drop(kernel.compiled(gpu, variant, program)),
+            Self::Render(draw) => drop(draw.compiled(gpu, variant, program)),
+        }
+    }
 }
 
 pub(super) struct Compiled<P> {
@@ -91,13 +108,14 @@ impl Draw {
         program: Option<&Program>,
     ) -> Arc<Compiled<wgpu::RenderPipeline>> {
         let (pipelines, program) = owner(gpu, variant, program);
-        cached(&pipelines.render, (self.shader.name, self.vertex, variant), || {
-            let state = (self.state)(variant);
-            let entries = [self.vertex, state.fragment.unwrap_or(self.vertex)];
+        let state = (self.state)(variant);
+        let last_entry = state.fragment.unwrap_or(self.vertex);
+        cached(&pipelines.render, (self.shader.name, last_entry, variant), || {
+            let entries = [self.vertex, last_entry];
             let (module, bindings) = compile(gpu, self.shader, variant, program, &entries);
             let targets = [state.color];
             let pipeline = gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(self.vertex),
+                label: Some(last_entry),
                 layout: None,
                 vertex: wgpu::VertexState {
                     module: &module,
@@ -117,7 +135,7 @@ impl Draw {
                 multiview_mask: None,
                 cache: None,
             });
-            let layout = Layout { label: self.vertex, raw: pipeline.get_bind_group_layout(0), bindings };
+            let layout = Layout { label: last_entry, raw: pipeline.get_bind_group_layout(0), bindings };
             Compiled { pipeline, layout }
         })
     }

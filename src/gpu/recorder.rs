@@ -1,11 +1,14 @@
 //! What every pass records through: uploads, dispatches and draws, timed under the pass's name.
 
-use std::sync::Arc;
+use std::{panic::resume_unwind, sync::Arc};
 
 use bytemuck::Pod;
 use glam::UVec2;
 
-use super::{BindGroups, Draw, Gpu, Kernel, Mapping, Memory, Resources, Staging, Timer, staging::Staged};
+use super::{
+    BindGroups, Draw, Gpu, Kernel, Mapping, Memory, Resources, Staging, Timer, kernel::Pipeline,
+    staging::Staged,
+};
 use crate::{
     Error,
     custom::Program,
@@ -42,6 +45,8 @@ pub(crate) struct Recorder<'a> {
     compute: Option<wgpu::ComputePass<'static>>,
     /// Kept back so that the next upload can extend it.
     copy: Option<(Staged, wgpu::Buffer, u64)>,
+    /// In a rehearsal, the pipelines that would have been used.
+    rehearsed: Option<Vec<(Pipeline, Variant)>>,
 }
 
 impl<'a> Recorder<'a> {
@@ -70,7 +75,41 @@ impl<'a> Recorder<'a> {
             name_is_pinned,
             compute,
             copy,
+            rehearsed: None,
         }
+    }
+
+    /// Compiles side by side every pipeline that `work` uses. Recording it would compile them one by one.
+    /// What it records here is thrown away.
+    pub fn compile_for(&self, work: impl FnOnce(&mut Recorder<'_>)) -> Result<(), Error> {
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        let (mut bind_groups, mut staging, mut timed) = Default::default();
+        let (gpu, program) = (self.gpu, self.program.as_deref());
+        let mut rehearsal = Recorder::new(
+            gpu,
+            self.memory,
+            &mut encoder,
+            &mut bind_groups,
+            &mut staging,
+            self.timer,
+            &mut timed,
+        );
+        rehearsal.rehearsed = Some(Vec::new());
+        work(&mut rehearsal);
+
+        let wanted = rehearsal.rehearsed.take().unwrap_or_default();
+        let compile = |&(pipeline, variant): &(Pipeline, Variant)| {
+            gpu.catching_faults(|| {
+                pipeline.compile(gpu, variant, program);
+                Ok(())
+            })
+        };
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = wanted.iter().map(|one| scope.spawn(|| compile(one))).collect();
+            threads
+                .into_iter()
+                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
     }
 
     /// Names what follows, for debuggers and for the stats.
@@ -152,6 +191,9 @@ impl<'a> Recorder<'a> {
         resources: &dyn Resources,
         size: Workgroups<'_>,
     ) {
+        if let Some(rehearsed) = &mut self.rehearsed {
+            return rehearsed.push((Pipeline::Compute(*kernel), variant));
+        }
         let compiled = kernel.compiled(self.gpu, variant, self.program.as_deref());
         let bind_group = self.bind_groups.get(self.gpu.device(), &compiled.layout, resources).clone();
         let pass = self.compute_pass();
@@ -210,6 +252,9 @@ impl<'a> Recorder<'a> {
         variant: Variant,
         resources: &dyn Resources,
     ) {
+        if let Some(rehearsed) = &mut self.rehearsed {
+            return rehearsed.push((Pipeline::Render(*draw), variant));
+        }
         let compiled = draw.compiled(self.gpu, variant, self.program.as_deref());
         pass.set_pipeline(&compiled.pipeline);
         pass.set_bind_group(0, self.bind_groups.get(self.gpu.device(), &compiled.layout, resources), &[]);

@@ -5,7 +5,7 @@ use wgpu::{LoadOp, util::DrawIndexedIndirectArgs};
 use super::plan::{prefix_sum, size_dispatches};
 use crate::{
     gpu::{Draw, DrawState, Kernel, Recorder, Resources, Workgroups},
-    shaders::{self, Shader, Variant, wgsl},
+    shaders::{self, DEPTH_BANDS, Shader, Variant, wgsl},
     view::{Phase, Planned, Samples, Stage},
 };
 
@@ -35,12 +35,12 @@ static INDICES: Kernel = Kernel { shader: &HANDOVER_SHADER, entry: "write_indice
 
 static OPAQUE: Draw = Draw {
     shader: &PREPASS_SHADER,
-    vertex: "opaque_corner",
+    vertex: "place_corner",
     state: |variant| state(variant, variant.contains(Variant::IDS).then_some("opaque_id")),
 };
 static MASKED: Draw = Draw {
     shader: &PREPASS_SHADER,
-    vertex: "masked_corner",
+    vertex: "place_corner",
     state: |variant| state(variant, Some("masked_id")),
 };
 
@@ -62,7 +62,7 @@ pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     recorder.dispatch(route, variant, &stage, stage.lists.planned(Planned::Work));
     if variant.contains(Variant::HARDWARE) {
         hand_over(recorder, stage);
-        for (lens, layer) in view.layers().enumerate() {
+        for (lens, layer) in (0..).zip(view.layers()) {
             multi_draw(recorder, stage, lens, layer, is_first);
         }
     } else {
@@ -80,18 +80,22 @@ fn hand_over(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     recorder.dispatch(&INDICES, variant, &resources, lists.planned(Planned::Work));
 }
 
-fn multi_draw(recorder: &mut Recorder<'_>, stage: Stage<'_>, lens: usize, layer: u32, clear: bool) {
+fn multi_draw(recorder: &mut Recorder<'_>, stage: Stage<'_>, lens: u32, layer: u32, clear: bool) {
     let (lists, samples, variant) = (stage.lists, &stage.view.samples, stage.view.variant);
     let ids = variant.contains(Variant::IDS).then_some((&samples.ids.view, LoadOp::Load));
     let depth =
         (&samples.depth_layers[layer as usize], if clear { LoadOp::Clear(0.0) } else { LoadOp::Load });
     let mut pass = recorder.render_pass(ids, Some(depth));
     pass.set_index_buffer(lists.indices.slice(..), wgpu::IndexFormat::Uint32);
-    let streams = &[&OPAQUE, &MASKED][..1 + usize::from(variant.contains(Variant::MASKS))];
-    for (stream, draw) in (lens * streams.len()..).zip(streams) {
+    let masked_streams = u32::from(variant.contains(Variant::MASKS));
+    let mut stream = lens * (DEPTH_BANDS + masked_streams);
+    for (draw, streams) in
+        [(&OPAQUE, DEPTH_BANDS), (&MASKED, masked_streams)].into_iter().filter(|it| it.1 > 0)
+    {
         recorder.bind(&mut pass, draw, variant, &stage);
-        let offset = stream * COMMANDS_PER_STREAM as usize * size_of::<DrawIndexedIndirectArgs>();
-        pass.multi_draw_indexed_indirect(&lists.commands, offset as u64, COMMANDS_PER_STREAM);
+        let offset = u64::from(stream * COMMANDS_PER_STREAM) * size_of::<DrawIndexedIndirectArgs>() as u64;
+        pass.multi_draw_indexed_indirect(&lists.commands, offset, streams * COMMANDS_PER_STREAM);
+        stream += streams;
     }
 }
 

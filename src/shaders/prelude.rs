@@ -30,7 +30,8 @@ shared! {
     GROUP_RESTLESS = 1 << 31;
     /// Counts that one workgroup of the prefix sum adds up.
     PREFIX_BLOCK = 1024;
-    PREFIX_BLOCKS = 16_384;
+    PREFIX_BLOCKS = 9 * 8192;
+    DEPTH_BANDS = 8;
 
     INSTANCE_RECEIVES_NO_SHADOW = Instance::RECEIVES_NO_SHADOW;
     INSTANCE_BILLBOARD = Instance::BILLBOARD;

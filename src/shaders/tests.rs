@@ -9,7 +9,7 @@ use crate::{
     scene,
     scene::{MaterialRecord, MeshRecord},
     shadows,
-    view::{Counters, PhaseCounters, ViewUniform},
+    view::{Counters, LensUniform, PhaseCounters, ViewUniform},
 };
 
 fn parsed(variant: Variant) -> impl Iterator<Item = (&'static str, naga::Module, naga::valid::ModuleInfo)> {
@@ -74,10 +74,15 @@ fn layout_in(shader: &Shader, name: &str) -> (usize, Vec<(String, usize)>) {
     )
 }
 
+macro_rules! offsets {
+    ($twin:ty: $($field:ident)+) => {
+        vec![$((stringify!($field).to_owned(), std::mem::offset_of!($twin, $field))),+]
+    };
+}
+
 macro_rules! assert_twins {
     ($shader:ident, $name:literal, $twin:ty: $($field:ident)+) => {
-        let fields = vec![$((stringify!($field).to_owned(), std::mem::offset_of!($twin, $field))),+];
-        assert_eq!(layout_in(&$shader, $name), (size_of::<$twin>(), fields));
+        assert_eq!(layout_in(&$shader, $name), (size_of::<$twin>(), offsets!($twin: $($field)+)));
     };
 }
 
@@ -91,9 +96,12 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
         triangles clusters levels level_count);
     assert_twins!(CULL, "Material", MaterialRecord: base_color emissive flags specular_color specular metallic roughness
         ior alpha_cutoff clearcoat clearcoat_roughness maps map_count shader parameters reach unused);
-    assert_twins!(CULL, "View", ViewUniform: clip_from_world pyramid_from_world world_from_view planes eye_cell phase
-        eye_fraction flags size pixel_size lod_error layers excluded group_count cluster_capacity tile_capacity
-        triangle_capacity compute_pixels lens_count layer group_capacity unused);
+    assert_twins!(CULL, "Lens", LensUniform: clip_from_world world_from_view planes eye_cell layer eye_fraction unused
+        pixel_size);
+    let mut view = offsets!(ViewUniform: pyramid_from_world size phase flags lod_error layers excluded group_count
+        group_capacity cluster_capacity tile_capacity triangle_capacity compute_pixels lens_count unused);
+    view.push(("lenses".into(), size_of::<ViewUniform>()));
+    assert_eq!(layout_in(&CULL, "View").1, view);
     assert_twins!(CULL, "PhaseCounters", PhaseCounters: groups instances listed work tiles hardware_triangles);
     assert_twins!(CULL, "Counters", Counters: phases in_frustum occluded clusters triangles blended overflowed);
 }

@@ -60,7 +60,6 @@ const DERIVED: &[Derived] = &[
     (Variant::IDS, "alias PackedSample", "u64", "u32"),
     (Variant::SOFTWARE, "const TRIANGLE_LANES", "8u", "32u"),
     (Variant::SOFTWARE, "const TILE_LANES", "16u", "32u"),
-    (Variant::MASKS, "const STREAMS", "2u", "1u"),
 ];
 
 impl Variant {

@@ -14,7 +14,7 @@ use super::Counters;
 use crate::{
     Error, Gpu,
     gpu::{Buffer, Memory, Recorder, Resources, Texture, Workgroups},
-    shaders::{CLUSTER_BATCHES, MOST_LENSES, PREFIX_BLOCKS, Variant},
+    shaders::{CLUSTER_BATCHES, DEPTH_BANDS, MOST_LENSES, PREFIX_BLOCKS, Variant},
 };
 
 /// An index holds a cluster's place, a triangle and a corner in 32 bits.
@@ -27,8 +27,8 @@ const FIRST_TRIANGLES: u32 = 1 << 20;
 const GROUP_SPAN_BYTES: u64 = 4 * GROUP_SLOTS as u64;
 const DRAWN_BYTES: u64 = 16;
 const HANDOVER_BYTES: u64 = 32;
-/// Two commands for each of two streams.
-const LENS_COMMAND_BYTES: u64 = 4 * size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
+const MOST_STREAMS: u64 = DEPTH_BANDS as u64 + 1;
+const LENS_COMMAND_BYTES: u64 = 2 * MOST_STREAMS * size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
 const TILE_BYTES: u64 = 8;
 const TRIANGLE_BYTES: u64 = 12;
 const PREFIX_HEADER_BYTES: u64 = 8 + 4 * PREFIX_BLOCKS as u64;
@@ -87,7 +87,7 @@ impl Lists {
         let limit = Lengths {
             // A quarter of the spans' buffer is left for the sightings.
             groups: fitting(gpu.binding_limit() / 4, GROUP_SPAN_BYTES, u32::MAX),
-            clusters: fitting(PREFIX_HEADER_BYTES, HANDOVER_BYTES, MAX_CLUSTERS),
+            clusters: fitting(PREFIX_HEADER_BYTES, HANDOVER_BYTES.max(4 * MOST_STREAMS), MAX_CLUSTERS),
             tiles: fitting(0, TILE_BYTES, MAX_TILES),
             triangles: fitting(FIXED_RUN_BYTES, TRIANGLE_BYTES, MAX_TRIANGLES),
         };
@@ -166,7 +166,11 @@ impl Lists {
         fit(&mut self.handovers, "handovers", HANDOVER_BYTES * clusters);
         fit(&mut self.tiles, "tiles", TILE_BYTES * u64::from(capacity.tiles));
         if capacity.triangles > 0 {
-            fit(&mut self.triangle_prefix, "triangle prefix", PREFIX_HEADER_BYTES + 2 * 4 * clusters);
+            fit(
+                &mut self.triangle_prefix,
+                "triangle prefix",
+                PREFIX_HEADER_BYTES + MOST_STREAMS * 4 * clusters,
+            );
             self.reserve_indices(recorder);
         }
     }

@@ -5,19 +5,21 @@ mod counters;
 mod lens;
 mod lists;
 mod samples;
+mod uniform;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat4, UVec2};
-use mastaba_systems::{packet::split_position, raw::GroupBits};
+use mastaba_systems::raw::GroupBits;
 use wgpu::BindingResource;
 
 #[cfg(test)]
 pub(crate) use self::counters::PhaseCounters;
+use self::uniform::PHASE_BYTES;
 pub(crate) use self::{
     counters::Counters,
     lens::Lens,
     lists::{Lists, Planned},
     samples::Samples,
+    uniform::{LensUniform, ViewUniform},
 };
 use crate::{
     Culling, DepthPyramid, Gpu, Msaa, Raster,
@@ -25,9 +27,6 @@ use crate::{
     scene::{Scene, Table},
     shaders::{self, Variant},
 };
-
-/// With [`Raster::Split`], compute takes a triangle whose rectangle has at most this many pixels.
-const SPLIT_PIXELS: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -82,38 +81,6 @@ pub(crate) struct Drawing {
     pub starts_afresh: bool,
 }
 
-/// `View` in `view.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct ViewUniform {
-    pub clip_from_world: [f32; 16],
-    pub pyramid_from_world: [f32; 16],
-    pub world_from_view: [[f32; 4]; 3],
-    pub planes: [[f32; 4]; 6],
-    pub eye_cell: [i32; 3],
-    pub phase: u32,
-    pub eye_fraction: [f32; 3],
-    pub flags: u32,
-    pub size: [u32; 2],
-    pub pixel_size: [f32; 2],
-    pub lod_error: f32,
-    pub layers: u32,
-    pub excluded: u32,
-    pub group_count: u32,
-    pub cluster_capacity: u32,
-    pub tile_capacity: u32,
-    pub triangle_capacity: u32,
-    pub compute_pixels: u32,
-    pub lens_count: u32,
-    pub layer: u32,
-    pub group_capacity: u32,
-    pub unused: u32,
-}
-
-/// Each phase's uniform is padded to this, the coarsest alignment that a device may ask for.
-const UNIFORM_STRIDE: u64 = (size_of::<ViewUniform>() as u64).next_multiple_of(256);
-const LENSES_BYTES: u64 = shaders::MOST_LENSES as u64 * size_of::<ViewUniform>() as u64;
-
 pub(crate) struct View {
     pub request: Request,
     pub variant: Variant,
@@ -122,7 +89,7 @@ pub(crate) struct View {
     /// A [`GroupBits`] for each group: next frame's guess, and this frame's report.
     pub bits: Table,
     pub counters: Buffer,
-    /// Phase one's, then phase two's for each lens.
+    /// Phase one's, then phase two's.
     uniforms: Buffer,
     /// A bit for each layer that a lens draws into. The lenses are in this order.
     layers: u32,
@@ -144,7 +111,7 @@ impl View {
             pyramid: gpu.new_pyramid(),
             bits: Table::new(memory, "visibility bits"),
             counters: memory.storage("counters", size_of::<Counters>() as u64),
-            uniforms: memory.buffer("view", UNIFORM_STRIDE + LENSES_BYTES, wgpu::BufferUsages::UNIFORM),
+            uniforms: memory.buffer("view", 2 * PHASE_BYTES, wgpu::BufferUsages::UNIFORM),
             layers: 1,
             pyramid_lens: None,
         }
@@ -162,23 +129,21 @@ impl View {
         self.bits.reserve(recorder, u64::from(scene.totals.groups) * size_of::<GroupBits>() as u64);
         recorder.encoder().clear_buffer(&self.counters, 0, None);
 
-        let late = self.uniform(scene, lists, request);
-        let mut early =
-            ViewUniform { phase: Phase::Early as u32, flags: late.flags & !shaders::VIEW_PYRAMID, ..late };
+        let late = ViewUniform::new(&request, 1, scene, lists);
+        self.write_uniform(recorder, late, &[(0, request)]);
         if self.has_two_phases() {
             self.pyramid.prepare(self.samples.source()).expect("the renderer's own samples suit the pyramid");
-            let lens = (request.lens.eye, Mat4::from_cols_array(&late.clip_from_world));
-            if let Some((eye, clip_from_world)) = self.pyramid_lens.replace(lens) {
-                let moved = Mat4::from_translation((request.lens.eye - eye).as_vec3());
-                (early.pyramid_from_world, early.flags) =
-                    ((clip_from_world * moved).to_cols_array(), late.flags);
+            let mut early = ViewUniform { phase: Phase::Early as u32, ..late };
+            let lens = (request.lens.eye, Mat4::from_cols_array(&late.pyramid_from_world));
+            match self.pyramid_lens.replace(lens) {
+                Some((eye, clip_from_world)) => {
+                    let moved = Mat4::from_translation((request.lens.eye - eye).as_vec3());
+                    early.pyramid_from_world = (clip_from_world * moved).to_cols_array();
+                }
+                None => early.flags &= !shaders::VIEW_PYRAMID,
             }
+            self.write_uniform(recorder, early, &[(0, request)]);
         }
-        let mut both = [[0u8; UNIFORM_STRIDE as usize]; 2];
-        for (padded, uniform) in both.iter_mut().zip([early, late]) {
-            padded[..size_of::<ViewUniform>()].copy_from_slice(bytemuck::bytes_of(&uniform));
-        }
-        recorder.write(&self.uniforms, 0, both.as_flattened());
     }
 
     /// The same for a layered view. `lenses` are in rising order of layer, and differ only in `lens` and `range`.
@@ -196,15 +161,9 @@ impl View {
         self.adopt(recorder, scene, lists, lenses[0].1);
         let kept_from = (!starts_afresh).then_some(std::mem::offset_of!(Counters, overflowed) as u64);
         recorder.encoder().clear_buffer(&self.counters, 0, kept_from);
-        for (index, &(layer, request)) in lenses.iter().enumerate() {
-            let mut uniform = ViewUniform { layer, ..self.uniform(scene, lists, request) };
-            uniform.flags |= shaders::flags([(shaders::VIEW_RESTLESS, restless)]);
-            recorder.write(
-                &self.uniforms,
-                UNIFORM_STRIDE + (index * size_of::<ViewUniform>()) as u64,
-                &[uniform],
-            );
-        }
+        let mut view = ViewUniform::new(&self.request, self.lens_count(), scene, lists);
+        view.flags |= shaders::flags([(shaders::VIEW_RESTLESS, restless)]);
+        self.write_uniform(recorder, view, lenses);
     }
 
     pub fn lens_count(&self) -> u32 {
@@ -231,41 +190,13 @@ impl View {
         }
     }
 
-    fn uniform(&self, scene: &Scene, lists: &Lists, request: Request) -> ViewUniform {
-        let Request { lens, size, culling, lod_error, layers, excluded, range, .. } = request;
-        let clip_from_world = lens.clip_from_world(size).to_cols_array();
-        let (eye_cell, eye_fraction) = split_position(lens.eye);
-        let [right, up, back, _] = Mat4::from_quat(lens.rotation).to_cols_array_2d();
-        let mut planes = lens.planes(size).map(Into::into);
-        if range.is_finite() {
-            planes[5] = [back[0], back[1], back[2], range];
-        }
-        ViewUniform {
-            clip_from_world,
-            pyramid_from_world: clip_from_world,
-            world_from_view: [right, up, back],
-            planes,
-            eye_cell,
-            phase: Phase::Late as u32,
-            eye_fraction,
-            flags: shaders::flags([
-                (shaders::VIEW_FRUSTUM, culling != Culling::Off),
-                (shaders::VIEW_OCCLUSION | shaders::VIEW_PYRAMID, self.has_two_phases()),
-            ]),
-            size: size.into(),
-            pixel_size: lens.pixel_size(size).into(),
-            lod_error,
-            layers: layers.into(),
-            excluded,
-            group_count: scene.totals.groups,
-            cluster_capacity: lists.capacity.clusters,
-            tile_capacity: lists.capacity.tiles,
-            triangle_capacity: lists.capacity.triangles,
-            compute_pixels: SPLIT_PIXELS,
-            lens_count: self.lens_count(),
-            layer: 0,
-            group_capacity: lists.capacity.groups,
-            unused: 0,
+    fn write_uniform(&self, recorder: &mut Recorder<'_>, view: ViewUniform, lenses: &[(u32, Request)]) {
+        let mut offset = u64::from(view.phase) * PHASE_BYTES;
+        recorder.write(&self.uniforms, offset, &[view]);
+        offset += size_of::<ViewUniform>() as u64;
+        for (layer, request) in lenses {
+            recorder.write(&self.uniforms, offset, &[LensUniform::new(request, *layer)]);
+            offset += size_of::<LensUniform>() as u64;
         }
     }
 }
@@ -283,10 +214,10 @@ impl Resources for Stage<'_> {
     fn resource(&self, name: &str) -> Option<BindingResource<'_>> {
         let view = self.view;
         Some(match name {
-            "view" | "views" => BindingResource::Buffer(wgpu::BufferBinding {
+            "view" => BindingResource::Buffer(wgpu::BufferBinding {
                 buffer: &view.uniforms,
-                offset: self.phase as u64 * UNIFORM_STRIDE,
-                size: wgpu::BufferSize::new(LENSES_BYTES),
+                offset: self.phase as u64 * PHASE_BYTES,
+                size: wgpu::BufferSize::new(PHASE_BYTES),
             }),
             "counters" => view.counters.as_entire_binding(),
             "bits" => view.bits.as_entire_binding(),
