@@ -54,6 +54,7 @@ pub(super) struct Links<'a> {
 }
 
 impl Links<'_> {
+    /// It borrows from every archetype, which is not free in a world that has hundreds.
     pub fn with<R>(world: &World, work: impl FnOnce(&Links) -> R) -> R {
         // `World::view` allocates, and a prepared query in a field would make the sync `!Send`.
         thread_local!(static QUERY: RefCell<PreparedQuery<LinkQuery>> = RefCell::default());

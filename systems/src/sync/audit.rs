@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     ledger::Ledger,
-    private::{Concealed, IsInstance, Parked, Still, count, detach},
+    private::{Concealed, IsInstance, Parked, Seen, Still, count, detach},
     roles::forget_seen,
     threads::{self, PARALLEL_FROM},
 };
@@ -44,10 +44,11 @@ pub(super) fn audit(world: &mut World, scratch: &mut Vec<Entity>, ledger: &mut L
 /// Samples an archetype that is at rest. hecs puts an arrival in the last row.
 /// Only a later removal moves it, and the samples find it then.
 fn seems_sound(world: &World, archetype: &Archetype, ledger: &Ledger) -> bool {
-    if archetype.is_empty() || !archetype.has::<SlotGuard>() || !archetype.satisfies::<AtRest>() {
+    // Most archetypes are ruled out by the first two, which are quick.
+    if archetype.is_empty() || archetype.has::<Seen>() || !archetype.satisfies::<AtRest>() {
         return true;
     }
-    let guards = archetype.get::<&SlotGuard>().expect("it has them");
+    let Some(guards) = archetype.get::<&SlotGuard>() else { return true };
     let holds = |row: usize| {
         let guard = &guards[row];
         guard.epoch == ledger.epoch

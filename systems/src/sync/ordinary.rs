@@ -43,6 +43,9 @@ impl Ordinary {
     pub fn admit(&mut self, world: &mut World, ledger: &mut Ledger, ancestors: &mut Ancestors) {
         type Row =
             (Entity, &'static MeshHandle, LinkQuery, Satisfies<HasExtras>, Option<&'static mut SlotGuard>);
+        if count::<Without<Row, &Seen>>(world) == 0 {
+            return;
+        }
         Links::with(world, |links| {
             for (entity, &mesh, link, has_extras, guard) in &mut world.query::<Without<Row, &Seen>>() {
                 let link = Link::new(link);
@@ -104,11 +107,13 @@ impl Ordinary {
 
         // Sorted, so that the heap is laid out the same however the threads shared the work.
         output.deferred.sort_unstable();
-        Links::with(world, |links| {
-            while let Some(entity) = output.deferred.pop() {
-                compare_deferred(world, links, entity, ledger, ancestors, output);
-            }
-        });
+        if !output.deferred.is_empty() {
+            Links::with(world, |links| {
+                while let Some(entity) = output.deferred.pop() {
+                    compare_deferred(world, links, entity, ledger, ancestors, output);
+                }
+            });
+        }
         output.rebound.drain(..).for_each(|(slot, binding)| ledger.bind(slot, binding));
     }
 
