@@ -7,10 +7,13 @@ mod tally;
 use std::{alloc::System, fs, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result};
-use mastaba::Renderer;
+use mastaba::{
+    Camera, Queries, Region, Renderer,
+    hecs::{Entity, World},
+};
 use mastaba_scenes::Scene;
 use serde_json::{Value, json};
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use self::tally::Tally;
 use crate::{
@@ -38,6 +41,9 @@ pub struct Args {
     /// Bob every round(1/F)-th instance up and down
     #[arg(long, value_name = "F", default_value_t = 0.0, value_parser = share)]
     moving: f64,
+    /// Ask each frame how much of the picture every entity covers
+    #[arg(long)]
+    coverage: bool,
     /// Print one JSON object in place of the table
     #[arg(long)]
     json: bool,
@@ -58,6 +64,9 @@ pub fn run(args: &Args, launched: Instant) -> Result<()> {
     args.save.as_deref().map(console::check_folder).transpose()?;
     let (mut scene, renderer) = args.scene.start(args.settings.settings())?;
     bob::start(&mut scene.world, args.moving);
+    if args.coverage {
+        ask_for_coverage(&mut scene.world);
+    }
     let conditions = conditions(args, &renderer);
     let mut result = conditions.clone();
 
@@ -80,6 +89,13 @@ pub fn run(args: &Args, launched: Instant) -> Result<()> {
     console::print(text).and(written)
 }
 
+fn ask_for_coverage(world: &mut World) {
+    let cameras: Vec<_> = world.query_mut::<Entity>().with::<&Camera>().into_iter().collect();
+    for camera in cameras {
+        world.insert_one(camera, Queries::region(Region::ALL)).expect("the camera was just found");
+    }
+}
+
 /// What was timed, and on what.
 fn conditions(args: &Args, renderer: &Renderer) -> Value {
     let adapter = renderer.gpu().info();
@@ -89,6 +105,7 @@ fn conditions(args: &Args, renderer: &Renderer) -> Value {
         "scene": args.scene.describe(),
         "frames": args.frames,
         "moving": args.moving,
+        "coverage": args.coverage,
     });
     args.settings.write_into(&mut conditions, renderer.gpu());
     conditions
@@ -127,7 +144,7 @@ impl Driver {
         }
         self.draw_counted(0, &mut tally)?;
 
-        let heap = Region::new(ALLOCATOR);
+        let heap = stats_alloc::Region::new(ALLOCATOR);
         for frame in 0..self.frames {
             self.draw_counted(frame, &mut tally)?;
             progress.inc(1);
