@@ -129,13 +129,15 @@ pub fn split_position(position: DVec3) -> ([i32; 3], [f32; 3]) {
     ([x.0 as i32, y.0 as i32, z.0 as i32], [x.1 as f32, y.1 as f32, z.1 as f32])
 }
 
-/// The nearest whole number to one below 2^51, and what is left. `f64::round` is a library call on x86.
+/// Its sum with a number below 2^51 has no bits left for a fraction, so the addition itself rounds, and the
+/// sum's bits count whole numbers. `f64::round` is a library call on x86.
+pub(crate) const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// The nearest whole number, and what is left.
 #[inline(always)]
-pub(crate) fn split_coordinate(x: f64) -> (i64, f64) {
-    // A sum this large has no bits left for a fraction, so the addition itself rounds.
-    const SHIFT: f64 = (3u64 << 51) as f64;
-    let shifted = x + SHIFT;
-    let (whole, rest) = (shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64, x - (shifted - SHIFT));
+fn split_coordinate(x: f64) -> (i64, f64) {
+    let sum = x + ROUNDER;
+    let (whole, rest) = (sum.to_bits().wrapping_sub(ROUNDER.to_bits()) as i64, x - (sum - ROUNDER));
     if rest >= 0.5 {
         std::hint::cold_path();
         return (whole + 1, -0.5);

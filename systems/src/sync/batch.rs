@@ -9,7 +9,7 @@ use super::{
     threads::{self, PARALLEL_FROM},
     trim,
 };
-use crate::packet::split_coordinate;
+use crate::packet::ROUNDER;
 
 /// Positions are compared on a grid with this many steps to a metre. Being a power of two, it makes the
 /// order the same wherever a whole-metre offset puts the scene.
@@ -27,7 +27,7 @@ pub(super) struct Newcomer {
     pub entity: Entity,
     pub slot: u32,
     size_class: u8,
-    /// On the grid. It means nothing in the class [`NOWHERE`].
+    /// On the grid, from an origin of no importance. It means nothing in the class [`NOWHERE`].
     point: I64Vec3,
 }
 
@@ -44,12 +44,12 @@ impl Batch {
     }
 
     /// Adds an instance that reaches `reach` metres from `position`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entity: Entity, position: DVec3, reach: f32) {
         // Under 2 m, under 16 m, and so on by eights: a building does not swell a group of doorknobs.
         let size_class = (reach as u32).checked_ilog2().map_or(0, |log| log.div_ceil(3)) as u8;
         let size_class = if in_range(position) { size_class } else { NOWHERE };
-        let on_grid = |x: f64| split_coordinate(x * STEPS_PER_METRE).0;
+        let on_grid = |x: f64| (x * STEPS_PER_METRE + ROUNDER).to_bits() as i64;
         let point = I64Vec3::new(on_grid(position.x), on_grid(position.y), on_grid(position.z));
         self.newcomers.push(Newcomer { entity, slot: 0, size_class, point });
     }
@@ -61,7 +61,7 @@ impl Batch {
         let (least, most) = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let shift = (64 - (most - least).max_element().leading_zeros()).saturating_sub(BITS_PER_AXIS);
         let key = |newcomer: &Newcomer| {
-            let I64Vec3 { x, y, z } = (newcomer.point.clamp(least, most) - least) >> shift;
+            let I64Vec3 { x, y, z } = newcomer.point.wrapping_sub(least) >> shift;
             u64::from(newcomer.size_class) << (3 * BITS_PER_AXIS)
                 | spread(x) << 2
                 | spread(z) << 1
@@ -94,15 +94,18 @@ impl Batch {
     }
 }
 
-/// Puts two zeros between each bit and the next, as a Morton code needs.
+/// Puts two zeros between each of the low [`BITS_PER_AXIS`] bits and the next, as a Morton code needs.
 #[inline]
 fn spread(coordinate: i64) -> u64 {
-    let steps = [
-        (32, 0x001f_0000_0000_ffff),
-        (16, 0x001f_0000_ff00_00ff),
-        (8, 0x100f_00f0_0f00_f00f),
-        (4, 0x10c3_0c30_c30c_30c3),
-        (2, 0x1249_2492_4924_9249),
-    ];
-    steps.into_iter().fold(coordinate as u64, |bits, (shift, mask)| (bits | bits << shift) & mask)
+    const HALF: u32 = BITS_PER_AXIS / 2;
+    static HALVES: [u32; 1 << HALF] = {
+        let (mut table, mut bits) = ([0; 1 << HALF], 1);
+        while bits < table.len() {
+            table[bits] = table[bits / 2] << 3 | bits as u32 & 1;
+            bits += 1;
+        }
+        table
+    };
+    let half = |bits: i64| u64::from(HALVES[bits as usize % HALVES.len()]);
+    half(coordinate >> HALF) << (3 * HALF) | half(coordinate)
 }

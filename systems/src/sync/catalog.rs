@@ -119,7 +119,7 @@ impl Catalog {
     }
 
     /// Moves one instance's references.
-    #[inline]
+    #[inline(always)]
     pub fn rebind(&mut self, from: Binding, to: Binding) {
         for (binding, step) in [(from, -1), (to, 1)] {
             if binding.mesh != 0 {

@@ -64,13 +64,14 @@ impl Ledger {
         self.bindings[slot as usize].mesh != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, slot: u32, binding: Binding) {
         let before = std::mem::replace(&mut self.bindings[slot as usize], binding);
         self.catalog.rebind(before, binding);
     }
 
     /// Lets go of all that a slot's record refers to.
+    #[inline(always)]
     pub fn unbind(&mut self, slot: u32) {
         self.bind(slot, Binding::default());
         self.heap.free(slot);
@@ -94,6 +95,7 @@ impl Ledger {
     }
 
     /// Frees a slot whose tenant is already off the roster.
+    #[inline(always)]
     pub fn release(&mut self, slot: u32) {
         self.unbind(slot);
         self.report.forget(slot);

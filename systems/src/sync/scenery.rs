@@ -79,7 +79,7 @@ pub(super) fn adopt(world: &mut World, ledger: &mut Ledger, output: &mut Output)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn enlist(batch: &mut Batch, entity: Entity, Scenery { transform, mesh, .. }: &Scenery, ledger: &Ledger) {
     batch.push(
         entity,
