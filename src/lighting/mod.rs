@@ -9,12 +9,6 @@ use glam::Vec3;
 use mastaba_systems::packet::{FramePacket, PlacedLamp};
 use wgpu::BindingResource;
 
-#[cfg(test)]
-pub(crate) use self::{
-    bands::BANDS_SHADER,
-    lamps::LampRecord,
-    sky::{FILTER_SHADER, SkyUniform},
-};
 use self::{
     bands::{BandLayout, LampBands},
     lamps::LampTable,
@@ -30,7 +24,7 @@ use crate::{
 /// `light_surface` and `exposed_background`.
 pub(crate) const WGSL: &str = wgsl!(light microfacets brdf sky sky_clouds sky_light lamps lighting);
 #[cfg(test)]
-pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&FILTER_SHADER, &BANDS_SHADER];
+pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&sky::FILTER_SHADER, &bands::BANDS_SHADER];
 
 /// Near the most that a 16-bit float holds.
 const BRIGHTEST: f32 = 60_000.0;
