@@ -49,13 +49,13 @@ fn a_cut_falls_where_alpha_meets_the_cutoff_and_is_smoothed_like_any_edge() {
         quad.colors = quad.uvs[0].iter().map(|uv| Vec3::ONE.extend(uv.x)).collect();
         // The factor and the tint each halve alpha, which puts the cut down the middle of column 40.
         let cutoff = 0.25 * 40.5 / 64.0;
-        let sheet = Material { base_color: Vec4::splat(0.5), ..Material::unlit(Vec3::ONE) };
+        let sheet = Material { base_color: Vec3::ONE.extend(0.5), ..Material::unlit(Vec3::ONE) };
         let quad = rig.assets.add_mesh(quad).unwrap();
         let sheet = spawn(&mut rig, filling(2.0), quad, Material { alpha: Alpha::Mask(cutoff), ..sheet });
         rig.world.insert_one(sheet, Tint(Vec4::new(1.0, 1.0, 1.0, 0.5))).unwrap();
         let image = rig.render().image;
         for (x, y) in pixels(&image) {
-            assert_light(&image, x, y, [(x as f32 - 39.0).clamp(0.0, 2.0) / 4.0; 3]);
+            assert_light(&image, x, y, [(x as f32 - 39.0).clamp(0.0, 2.0) / 2.0; 3]);
         }
     }
 }
