@@ -106,7 +106,8 @@ impl Storage {
                 recorder.write(&uniform, 0, &[length]);
                 uniform
             });
-        let stack_bytes = STACK_HEADER_BYTES + STACKED_BYTES * u64::from(capacity.next_multiple_of(STACK_PAGE));
+        let stack_bytes =
+            STACK_HEADER_BYTES + STACKED_BYTES * u64::from(capacity.next_multiple_of(STACK_PAGE));
         Self {
             capacity,
             items: [(); 2].map(|()| memory.storage("sort items", SORT_ITEM_BYTES * u64::from(capacity))),
