@@ -35,6 +35,17 @@ impl Renderer {
         Self::with_target(gpu, assets, settings, Target::Memory)
     }
 
+    /// Opens a device for `window`, such as an `Arc<winit::window::Window>`, and starts a render thread that
+    /// draws to it. Keep [`Settings::size`] at its size in physical pixels.
+    pub fn for_window(
+        window: impl wgpu::DisplayAndWindowHandle + 'static,
+        assets: &Assets,
+        settings: Settings,
+    ) -> Result<Self, Error> {
+        let (gpu, surface) = Gpu::for_window(window)?;
+        Self::with_target(&gpu, assets, settings, surface)
+    }
+
     /// Starts a render thread that draws to a [`WindowSurface`] or a [`wgpu::Texture`].
     pub fn with_target(
         gpu: &Gpu,
