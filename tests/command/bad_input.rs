@@ -84,3 +84,12 @@ fn with_no_adapter_it_says_what_to_install() {
     let folder = Folder::new();
     assert_refused(folder.command("render wall.gltf -o a.png").env("WGPU_BACKEND", "noop"), 1, "lavapipe");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_the_viewer_says_what_works_without_one() {
+    let folder = Folder::new();
+    let mut view = folder.command("view");
+    view.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    assert_refused(&mut view, 1, "mastaba render");
+}

@@ -62,8 +62,8 @@ impl Folder {
     /// The arguments are separated by spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mastaba"));
-        // As in a container, where Mesa would add its own complaints to standard error.
-        command.args(arguments.split(' ')).current_dir(&self.0).env_remove("XDG_RUNTIME_DIR");
+        // Without this variable, as in a container, Mesa adds its own complaints to standard error.
+        command.args(arguments.split(' ')).current_dir(&self.0).env("XDG_RUNTIME_DIR", self.0.path());
         command
     }
 

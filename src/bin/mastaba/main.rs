@@ -8,6 +8,7 @@ mod render;
 mod settings;
 mod source;
 mod stats;
+mod view;
 
 use std::{process::ExitCode, time::Instant};
 
@@ -16,10 +17,12 @@ use clap::{Parser, error::ErrorKind};
 const FAILURE: u8 = 1;
 const BAD_USAGE: u8 = 2;
 
-/// Draws, times, describes and exports scenes with the mastaba renderer.
+/// Shows, draws, times, describes and exports scenes with the mastaba renderer.
 #[derive(Parser)]
 #[command(name = "mastaba", version, args_override_self = true)]
 enum Command {
+    /// Show a scene in a window
+    View(view::Args),
     /// Draw a scene to PNG files, without a window
     Render(render::Args),
     /// Time the frames along a scene's camera path
@@ -32,9 +35,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let launched = Instant::now();
-    #[cfg(target_os = "linux")]
-    quieten_mesa();
     let outcome = match Command::try_parse() {
+        Ok(Command::View(args)) => view::run(&args),
         Ok(Command::Render(args)) => render::run(&args),
         Ok(Command::Bench(args)) => bench::run(&args, launched),
         Ok(Command::Info(args)) => info::run(&args),
@@ -42,19 +44,6 @@ fn main() -> ExitCode {
         Err(usage) => return explain_usage(&usage),
     };
     outcome.map_or_else(|error| fail(&format!("{error:#}"), FAILURE), |()| ExitCode::SUCCESS)
-}
-
-/// Without this variable, as in a container, Mesa's search for Wayland prints lines that start with "error:".
-/// Setting it in a running process is unsafe, so the command starts itself again.
-#[cfg(target_os = "linux")]
-fn quieten_mesa() {
-    use std::{env, os::unix::process::CommandExt, process};
-
-    const VARIABLE: &str = "XDG_RUNTIME_DIR";
-    if let (None, Ok(program)) = (env::var_os(VARIABLE), env::current_exe()) {
-        // It returns only on failure, which costs no more than the noise.
-        _ = process::Command::new(program).args(env::args_os().skip(1)).env(VARIABLE, "/dev/null").exec();
-    }
 }
 
 fn explain_usage(usage: &clap::Error) -> ExitCode {

@@ -73,9 +73,9 @@ fn defaults() -> Settings {
     Settings::default()
 }
 
-type Switch = fn(&mut Effects) -> &mut bool;
+pub type Switch = fn(&mut Effects) -> &mut bool;
 
-const EFFECTS: [(&str, Switch); 5] = [
+pub const EFFECTS: [(&str, Switch); 5] = [
     ("sun-disc", |effects| &mut effects.sun_disc),
     ("fog", |effects| &mut effects.fog),
     ("ambient-occlusion", |effects| &mut effects.ambient_occlusion),

@@ -14,7 +14,7 @@ use mastaba::{
     world_transform,
 };
 use mastaba_scenes::{
-    Bounds, Scene,
+    Scene,
     gltf::{self, Model},
     image, reference,
 };
@@ -25,7 +25,7 @@ use crate::console;
 /// puts it in the second coarsest cascade, which is then as fine as the coarsest could be.
 const SHADOW_ROOM: f64 = 4.5;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SceneArgs {
     #[arg(help = format!("A .gltf or .glb file, or a reference scene: {}", reference::NAMES.join(", ")))]
     scene: PathBuf,
@@ -84,12 +84,24 @@ impl SceneArgs {
         });
         let (scene, model) = loaded?;
         let mut renderer = renderer.ok().context("the graphics driver failed to start")??;
-        if let Some(distance) = model.and_then(|model| shadow_distance(&scene.world, model.info().bounds?)) {
-            renderer.settings.shadows.distance = distance;
-        }
+        renderer.settings.shadows.distance = shadow_distance(&scene.world, model.as_ref());
         let _spinner = console::spinner("Building meshes and textures");
         renderer.wait_for_assets();
         Ok((scene, renderer))
+    }
+
+    /// Another scene, with those of the options that suit it.
+    pub fn with_scene(&self, scene: PathBuf) -> Self {
+        let other = Self { scene, ..self.clone() };
+        match other.reference_name() {
+            Some(_) => other,
+            None => Self { seed: None, scale: None, origin: None, ..other },
+        }
+    }
+
+    /// A file's name without its folder, or a reference scene's.
+    pub fn name(&self) -> String {
+        self.scene.file_name().unwrap_or(self.scene.as_os_str()).display().to_string()
     }
 
     /// The scene and whatever varies it, as they would be typed.
@@ -135,12 +147,22 @@ fn surround(world: &mut World, environment: Environment) {
 
 /// Fits the shadows to a file of any size. A camera that stands among its things gets no more than the default,
 /// so that those nearby stay sharp.
-fn shadow_distance(world: &World, bounds: Bounds) -> Option<f32> {
-    let camera = world.query::<Entity>().with::<&Camera>().iter().next()?;
-    let to_middle = world_transform(world, camera)?.translation.distance(bounds.center());
-    let radius = bounds.max.distance(bounds.center());
-    let most = if to_middle < radius { ShadowSettings::default().distance } else { 1e7 };
-    Some(((SHADOW_ROOM * (to_middle + radius)) as f32).clamp(1e-6, most))
+pub fn shadow_distance(world: &World, model: Option<&Model>) -> f32 {
+    let usual = ShadowSettings::default().distance;
+    bearing_of(world, model).map_or(usual, |(to_middle, radius)| {
+        let most = if to_middle < radius { usual } else { 1e7 };
+        ((SHADOW_ROOM * (to_middle + radius)) as f32).clamp(1e-6, most)
+    })
+}
+
+/// How far a file's middle is from the camera, and from its corners.
+pub fn bearing_of(world: &World, model: Option<&Model>) -> Option<(f64, f64)> {
+    let (bounds, eye) = (model?.info().bounds?, world_transform(world, camera_of(world)?)?.translation);
+    Some((eye.distance(bounds.center()), bounds.max.distance(bounds.center())))
+}
+
+pub fn camera_of(world: &World) -> Option<Entity> {
+    world.query::<Entity>().with::<&Camera>().iter().next()
 }
 
 /// When frame `frame` of `frames` is, along the scene's path.
