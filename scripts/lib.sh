@@ -1,5 +1,8 @@
 # Functions that the scripts share. Source it from bash.
 
+# Without this variable, as in a container, Mesa's search for Wayland prints lines that start with "error:".
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/dev/null}
+
 fail() {
     echo "error: $1" >&2
     exit 1
@@ -19,13 +22,24 @@ apt_install() {
     "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@"
 }
 
+# Where there is no ldconfig to ask, a library is taken to be there.
+has_library() {
+    [[ ! -x /sbin/ldconfig || $(/sbin/ldconfig -p) == *"$1"* ]]
+}
+
+# A window under X11 loads these as it opens. A desktop has them; a server may not.
+install_x_libraries() {
+    local library
+    for library in libX11-xcb.so.1 libXcursor.so.1 libXi.so.6 libxkbcommon-x11.so.0; do
+        has_library $library || apt_install "the X11 client libraries, with $library" \
+            libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+    done
+}
+
 # Whether the Vulkan loader is installed, and a driver in one of the places where it looks.
 has_vulkan() {
     local folder folders
-    # Where there is no ldconfig to ask, a driver is taken to have come with its loader.
-    if [[ -x /sbin/ldconfig && $(/sbin/ldconfig -p) != *libvulkan.so.1* ]]; then
-        return 1
-    fi
+    has_library libvulkan.so.1 || return 1
     [[ -n ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-} ]] && return 0
     IFS=: read -ra folders <<<"/etc:${XDG_DATA_DIRS:-}:/usr/local/share:/usr/share:/run/opengl-driver/share"
     for folder in "${folders[@]}"; do
