@@ -21,6 +21,7 @@ pub(super) struct Batch {
     pub newcomers: Vec<Newcomer>,
     /// The start of a key, and in the low bits an index into `newcomers`. Plain numbers sort fastest.
     order: Vec<u64>,
+    last_length: usize,
 }
 
 pub(super) struct Newcomer {
@@ -35,12 +36,16 @@ pub(super) struct Newcomer {
 const NOWHERE: u8 = 15;
 
 impl Batch {
-    /// Empties it, and gives back the memory of a whole scene before the GPU's share of that is allocated.
+    /// Empties it. A batch far larger than the last is a scene being loaded, and its memory is given back
+    /// before the GPU's share of that scene is allocated.
     pub fn clear(&mut self) {
-        self.newcomers.clear();
-        self.order.clear();
+        let last_length = std::mem::replace(&mut self.last_length, self.newcomers.len());
+        self.newcomers.truncate(last_length);
+        self.order.truncate(last_length);
         trim(&mut self.newcomers);
         trim(&mut self.order);
+        self.newcomers.clear();
+        self.order.clear();
     }
 
     /// Adds an instance that reaches `reach` metres from `position`.

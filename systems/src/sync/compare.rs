@@ -115,10 +115,12 @@ impl Comparison<'_> {
             Ok(parent) => parent,
             Err(why) => return leave_undrawn(entity, seen, transform, look, why, output),
         };
-        let Some(frame) = Frame::new(transform, parent) else {
-            return leave_undrawn(entity, seen, transform, look, Some(Problem::InvalidTransform), output);
-        };
         let steady = !edited && seen.state == State::Drawn;
+        let needs_record = changed || !steady;
+        let frame = if needs_record { Frame::new(transform, parent) } else { None };
+        if needs_record && frame.is_none() {
+            return leave_undrawn(entity, seen, transform, look, Some(Problem::InvalidTransform), output);
+        }
         let (mut start, mut flags) = (0, 0);
         if let Some(extras) = extras {
             match self.send_extras(look.mesh, seen.slot, extras, !steady, output)? {
@@ -130,7 +132,7 @@ impl Comparison<'_> {
             (seen.look, seen.state) = (look, State::Drawn);
             output.rebound.push((seen.slot, Binding::of(&look)));
         }
-        if changed || !steady {
+        if let Some(frame) = frame {
             seen.transform = Packed::new(transform);
             look.flags |= flags;
             output.write(seen.slot, frame.record(&look, start));
@@ -139,7 +141,7 @@ impl Comparison<'_> {
     }
 
     /// Returns where they start, and the flags that they add.
-    #[inline(never)]
+    #[inline(always)]
     fn send_extras(
         &self,
         mesh: MeshHandle,

@@ -20,6 +20,7 @@ pub(super) struct Extras<'a> {
 }
 
 impl<'a> Extras<'a> {
+    #[inline(always)]
     pub fn new(
         (tint, user_data, pose): <ExtrasQuery as hecs::Query>::Item<'a>,
         geometry: &'a Geometry,
@@ -50,6 +51,7 @@ impl<'a> Extras<'a> {
     }
 
     /// Writes what differs from `seen`, or all of it if `force`. Returns whether anything was.
+    #[inline(always)]
     pub fn send(
         &self,
         seen: &mut SeenExtras,
@@ -76,6 +78,7 @@ impl<'a> Extras<'a> {
         Ok(writes.indices.len() > before)
     }
 
+    #[inline(never)]
     fn write_pose(&self, pose: &Pose, start: u32, writes: &mut Writes<[f32; 4]>) -> Result<(), Problem> {
         let finite =
             self.joints.iter().all(Affine3A::is_finite) && self.weights.iter().all(|w| w.is_finite());

@@ -65,9 +65,14 @@ impl Ledger {
     }
 
     #[inline(always)]
-    pub fn bind(&mut self, slot: u32, binding: Binding) {
+    fn bind(&mut self, slot: u32, binding: Binding) {
         let before = std::mem::replace(&mut self.bindings[slot as usize], binding);
         self.catalog.rebind(before, binding);
+    }
+
+    /// Applies the bindings that have gathered. In a loop of their own, the waits for memory overlap.
+    pub fn bind_all(&mut self, output: &mut Output) {
+        output.rebound.drain(..).for_each(|(slot, binding)| self.bind(slot, binding));
     }
 
     /// Lets go of all that a slot's record refers to.

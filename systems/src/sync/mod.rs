@@ -173,6 +173,7 @@ impl WorldSync {
             scenery::adopt(world, ledger, output);
         }
         scenery::admit(world, new_scenery, scratch, ledger, output);
+        ledger.bind_all(output);
         if ledger.catalog.lost_assets {
             scenery::skip_stale(world, ledger, output);
         }

@@ -44,7 +44,7 @@ impl Ordinary {
         type Row =
             (Entity, &'static MeshHandle, LinkQuery, Satisfies<HasExtras>, Option<&'static mut SlotGuard>);
         if count::<Without<Row, &Seen>>(world) == 0 {
-            return;
+            return self.batch.clear();
         }
         Links::with(world, |links| {
             for (entity, &mesh, link, has_extras, guard) in &mut world.query::<Without<Row, &Seen>>() {
@@ -114,7 +114,7 @@ impl Ordinary {
                 }
             });
         }
-        output.rebound.drain(..).for_each(|(slot, binding)| ledger.bind(slot, binding));
+        ledger.bind_all(output);
     }
 
     fn compare_in_parallel(&mut self, comparison: &Comparison, output: &mut Output) {

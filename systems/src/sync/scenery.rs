@@ -14,6 +14,9 @@ use super::{
 };
 use crate::{Hidden, Scenery, roster::SlotGuard};
 
+/// How many bindings gather before they are applied.
+const BOUND_TOGETHER: usize = 256;
+
 impl Scenery {
     /// Spawns an entity for each piece, in half the memory that `World::spawn_batch` would take.
     ///
@@ -162,7 +165,11 @@ fn send(
             Some(frame) => {
                 output.write(slot, frame.record(&look, 0));
                 ledger.unskip(slot);
-                return ledger.bind(slot, Binding::of(&look));
+                output.rebound.push((slot, Binding::of(&look)));
+                if output.rebound.len() >= BOUND_TOGETHER {
+                    ledger.bind_all(output);
+                }
+                return;
             }
         },
     };
