@@ -12,6 +12,8 @@ use wgpu::{CurrentSurfaceTexture, DisplayAndWindowHandle, PresentMode, TextureFo
 use super::delivery::{Delivery, matches_picture};
 use crate::{Error, Gpu, gpu::Texture};
 
+const CONFIGURE_ATTEMPTS: u32 = 16;
+
 /// A window to draw to. It is configured, resized and recovered for you.
 ///
 /// Clones share it, so that a new renderer can take over from an old one.
@@ -105,11 +107,8 @@ impl WindowSurface {
                 (on.device(), *size, *was) == (gpu.device(), picture.size, mode)
             };
             if !configured.as_ref().is_some_and(suits) {
-                let configuring = gpu.catching_faults(|| {
-                    surface.configure(gpu.device(), &self.configuration(picture.size, mode));
-                    Ok(())
-                });
-                // The window may have gone, or another thread have used the queue meanwhile.
+                let configuring = configure(gpu, surface, &self.configuration(picture.size, mode));
+                // The window may have gone.
                 if let Err(Error::Rejected(cause)) = configuring {
                     self.lose(&mut state);
                     return Err(Error::Window(cause));
@@ -173,6 +172,24 @@ impl WindowSurface {
             view_formats: Vec::new(),
         }
     }
+}
+
+/// wgpu waits for the queue to empty first, and refuses if another thread has submitted meanwhile.
+fn configure(
+    gpu: &Gpu,
+    surface: &wgpu::Surface<'_>,
+    configuration: &wgpu::SurfaceConfiguration,
+) -> Result<(), Error> {
+    let attempt = || {
+        gpu.catching_faults(|| {
+            surface.configure(gpu.device(), configuration);
+            Ok(())
+        })
+    };
+    (1..CONFIGURE_ATTEMPTS).fold(attempt(), |last, _| match last {
+        Err(Error::Rejected(_)) => attempt(),
+        settled => settled,
+    })
 }
 
 fn create_surface(
