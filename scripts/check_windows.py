@@ -106,15 +106,17 @@ def click(x: int, y: int) -> None:
     xdotool("mousemove", x, y, "click", 1)
 
 
-def drag(viewer: Program, button: int, promise: str, holds: Callable[[Picture], object]) -> Picture:
-    """Moves a little farther at each look, since the frames may be slow."""
+def drag(viewer: Program, promise: str, holds: Callable[[Picture], object]) -> Picture:
+    """Moves a little farther at each look, since the frames may be slow, but never so far that the scene is lost."""
+    x = 360
 
     def nudge(picture: Picture) -> object:
-        xdotool("mousemove_relative", 8, 0)
+        nonlocal x
+        xdotool("mousemove", x := min(x + 4, 430), 160)
         return holds(picture)
 
-    xdotool("mousemove", 310, 160)
-    with holding("mouse", button):
+    xdotool("mousemove", x, 160)
+    with holding("mouse", 1):
         return viewer.shows(promise, nudge)
 
 
@@ -160,7 +162,7 @@ def the_viewer_flies_selects_and_shows_the_culling(bench: Bench) -> None:
             viewer.shows("flying aside shows what was culled", lambda p: mostly(p, RED).any())
         xdotool("key", "0", "c", "c")
         viewer.shows("C comes round to the path", lambda p: same(p, start))
-        drag(viewer, 1, "a drag turns the camera", lambda p: middle(colored(p, MAGENTA))[0] < 300)
+        drag(viewer, "a drag turns the camera", lambda p: middle(colored(p, MAGENTA))[0] < 300)
 
         viewer.resize(700, 400)
         viewer.shows("it fills a larger window", lambda p: abs(middle(colored(p, MAGENTA))[1] - 199.5) < 1)
@@ -178,18 +180,16 @@ def the_viewer_orbits_and_opens_what_is_dropped(bench: Bench) -> None:
         expect(same(saved, start), "a screenshot is the window without the panel")
 
         viewer.drop(bench.folder / "page.glb")
-        viewer.until("it names what is wrong with the file", lambda: "not a glTF file" in viewer.output())
+        viewer.until("it names what is wrong with the file", lambda: "page.glb: not a glTF file" in viewer.output())
         viewer.shows("it shows the error", lambda p: mostly(p[240:, PANEL_WIDTH:], RED).any())
         saved = screenshot(viewer, bench, 2, lambda: xdotool("key", "p"))
         expect(same(saved, start) and "model.gltf" in viewer.title(), "a bad file leaves the old scene")
 
-        # The camera starts to the square's right, and orbits round to its front.
-        xdotool("key", "h")
-        before, area = middle(colored(start, MAGENTA))[0], colored(start, MAGENTA).sum()
-        viewer.shows("H hides the panel", lambda p: not has_panel(p))
-        drag(viewer, 1, "a drag orbits", lambda p: middle(colored(p, MAGENTA))[0] > before + 20)
-        xdotool("click", "--repeat", 3, 4)
-        viewer.shows("the wheel moves in", lambda p: colored(p, MAGENTA).sum() > 1.5 * area)
+        xdotool("key", "h", "mousemove", 400, 100, "click", 5)
+        area = colored(start, MAGENTA).sum()
+        viewer.shows("the wheel moves out", lambda p: not has_panel(p) and colored(p, MAGENTA).sum() < 0.9 * area)
+        # Turning on the spot would never uncover it.
+        drag(viewer, "an orbit shows the hidden square", lambda p: colored(p, CYAN).any())
 
         viewer.drop(bench.write_squares("film.gltf", camera=True, moving=True))
         viewer.titled("film.gltf")
@@ -209,8 +209,8 @@ def the_viewer_refuses_a_missing_first_scene(bench: Bench) -> None:
 def cubes(bench: Bench) -> None:
     with bench.example("cubes") as example:
         example.resize(320, 200)
-        first = example.shows("there are cubes", lambda p: mostly(p, RED).mean() > 0.1)
-        example.shows("the cubes spin", lambda p: mostly(p, RED).mean() > 0.1 and not same(p, first))
+        first = example.shows("there are cubes", lambda p: mostly(p, RED).mean() > 0.3)
+        example.shows("the cubes spin", lambda p: not same(p, first))
 
 
 def headless(bench: Bench) -> None:
@@ -223,8 +223,9 @@ def host_device(bench: Bench) -> None:
     with bench.example("host_device") as example:
         example.resize(400, 240)
         first = example.shows("egui is over a cube", lambda p: p[1, 1].max() < 60 and mostly(p, RED)[120, 200])
-        click(100, 10)
-        example.shows("the slider turns the cube", lambda p: not same(p[60:], first[60:]))
+        xdotool("mousemove", 100, 10)
+        with holding("mouse", 1):
+            example.shows("the slider turns the cube", lambda p: not same(p[60:], first[60:]))
 
 
 def split_screen(bench: Bench) -> None:

@@ -97,9 +97,11 @@ fn style(style: &mut egui::Style) {
     visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(215);
     visuals.selection.bg_fill = Color32::from_rgb(150, 100, 30);
     visuals.selection.stroke.color = Color32::WHITE;
+    visuals.weak_text_color = Some(Color32::from_gray(150));
     visuals.slider_trailing_fill = true;
     visuals.indent_has_left_vline = false;
     style.spacing.indent = 14.0;
+    style.spacing.slider_width = 124.0;
     style.interaction.selectable_labels = false;
     style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
     style.text_styles.insert(TextStyle::Monospace, egui::FontId::monospace(11.5));

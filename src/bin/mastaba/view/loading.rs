@@ -76,7 +76,7 @@ impl Loading {
                 Ok(News::Reached(step)) => self.step = step,
                 Ok(News::Finished(stage)) => return Some(stage.map(|stage| *stage)),
                 Err(TryRecvError::Empty) => return None,
-                Err(TryRecvError::Disconnected) => return Some(Err(anyhow!("cannot load {}", self.name))),
+                Err(TryRecvError::Disconnected) => return Some(Err(anyhow!("loading stopped short"))),
             }
         }
     }

@@ -46,6 +46,11 @@ struct Sums {
 }
 
 impl Meter {
+    /// Starts with the counts of a frame whose times are not typical.
+    pub fn counting(stats: &FrameStats) -> Self {
+        Self { latest: stats.clone(), ..Self::default() }
+    }
+
     pub fn add_frame(&mut self, wall: Duration) {
         plot_next(&mut self.wall_ms, wall);
         self.growing.frames += 1;
@@ -66,8 +71,11 @@ impl Meter {
     pub fn show_plot(&self, ui: &mut Ui) {
         let wall = milliseconds(self.shown.wall / self.shown.frames.max(1));
         ui.horizontal(|ui| {
-            let rate = if wall > 0.0 { 1000.0 / wall } else { 0.0 };
-            ui.label(RichText::new(format!("{wall:.1} ms, {rate:.0} fps")).color(ACCENT));
+            if wall == 0.0 {
+                ui.weak("Measuring");
+                return;
+            }
+            ui.label(RichText::new(format!("{wall:.1} ms, {:.1} fps", 1000.0 / wall)).color(ACCENT));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 ui.label(RichText::new(format!("GPU {:.2} ms", self.mean_ms(0))).color(GPU_COLOR));
             });

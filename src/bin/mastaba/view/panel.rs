@@ -107,7 +107,7 @@ pub fn show_loading(ui: &Ui, loading: &Loading) {
 pub fn show_notice(ui: &Ui, text: &str, is_error: bool) -> bool {
     let mut dismissed = false;
     card(ui, "notice", Align2::RIGHT_BOTTOM, |ui| {
-        ui.set_max_width(360.0);
+        ui.set_width(290.0);
         let color = if is_error { egui::Color32::from_rgb(255, 130, 115) } else { ui.visuals().text_color() };
         ui.colored_label(color, text);
         dismissed = is_error && ui.button("Dismiss").clicked();

@@ -47,7 +47,7 @@ impl Stage {
         settings.shadows.distance = source::shadow_distance(world, model);
         let (free_mode, reach) = match source::bearing_of(world, model) {
             Some((to_middle, radius)) if to_middle > radius => (Mode::Orbit, to_middle),
-            Some((_, radius)) => (Mode::Fly, (radius / 2.0).min(USUAL_REACH)),
+            Some((_, radius)) => (Mode::Fly, radius.min(USUAL_REACH)),
             None => (Mode::Fly, USUAL_REACH),
         };
         let guide = source::camera_of(world).context("the scene has no camera")?;

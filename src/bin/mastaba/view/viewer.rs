@@ -76,7 +76,7 @@ impl Viewer {
         }
         // Nothing paces the frames of a minimised window, so they stop until it is back.
         if matches!(event, WindowEvent::RedrawRequested | WindowEvent::Resized(_))
-            && self.window.inner_size().width > 0
+            && !<[u32; 2]>::from(self.window.inner_size()).contains(&0)
         {
             self.window.request_redraw();
         }
@@ -158,13 +158,15 @@ impl Viewer {
             self.loading =
                 Some(Loading::start(self.args.with_scene(scene), self.stage.renderer.gpu(), settings));
         }
-        let Some(loaded) = self.loading.as_mut().and_then(Loading::poll) else { return Ok(()) };
+        let Some(loading) = &mut self.loading else { return Ok(()) };
+        let Some(loaded) = loading.poll() else { return Ok(()) };
+        let name = take(&mut loading.name);
         self.loading = None;
         let next = match loaded {
             Ok(next) => next,
             Err(error) if self.stage.is_blank() => return Err(error),
             Err(error) => {
-                self.complain(&error);
+                self.complain(&error.context(name));
                 return Ok(());
             }
         };
@@ -176,8 +178,9 @@ impl Viewer {
         renderer.settings.shadows.distance = distance;
         renderer.set_target(self.surface.clone())?;
         self.gui.move_to(renderer);
+        let meter = renderer.report().map(|report| Meter::counting(&report.stats)).unwrap_or_default();
         self.window.set_title(&format!("{} - mastaba", self.stage.name));
-        (self.meter, self.notice, self.last_frame) = (Meter::default(), None, Instant::now());
+        (self.meter, self.notice, self.last_frame) = (meter, None, Instant::now());
         Ok(())
     }
 
