@@ -108,11 +108,11 @@ def click(x: int, y: int) -> None:
 
 def drag(viewer: Program, promise: str, holds: Callable[[Picture], object]) -> Picture:
     """Moves a little farther at each look, since the frames may be slow, but never so far that the scene is lost."""
-    x = 360
+    x = 400
 
     def nudge(picture: Picture) -> object:
         nonlocal x
-        xdotool("mousemove", x := min(x + 4, 430), 160)
+        xdotool("mousemove", x := max(x - 4, 310), 160)
         return holds(picture)
 
     xdotool("mousemove", x, 160)
@@ -158,11 +158,16 @@ def the_viewer_flies_selects_and_shows_the_culling(bench: Bench) -> None:
         for key, promise, holds in views:
             xdotool("key", key)
             viewer.shows(promise, holds)
-        with holding("key", "d"):
-            viewer.shows("flying aside shows what was culled", lambda p: mostly(p, RED).any())
-        xdotool("key", "0", "c", "c")
-        viewer.shows("C comes round to the path", lambda p: same(p, start))
-        drag(viewer, "a drag turns the camera", lambda p: middle(colored(p, MAGENTA))[0] < 300)
+
+        def sidestep(picture: Picture) -> object:
+            xdotool("keydown", "d", "sleep", 0.1, "keyup", "d")
+            return mostly(picture, RED).any()
+
+        viewer.shows("moving aside shows what was culled", sidestep)
+        xdotool("key", "0", "c")
+        viewer.shows("C goes from the orbit to the path", lambda p: same(p, start))
+        xdotool("key", "c")
+        drag(viewer, "a drag turns a flying camera", lambda p: middle(colored(p, MAGENTA))[0] > 340)
 
         viewer.resize(700, 400)
         viewer.shows("it fills a larger window", lambda p: abs(middle(colored(p, MAGENTA))[1] - 199.5) < 1)

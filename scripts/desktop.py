@@ -20,7 +20,7 @@ from Xlib.xobject.drawable import Window
 Picture = NDArray[np.int16]
 
 # Only a failure ever waits this long.
-PATIENCE_S = 240
+PATIENCE_S = 120
 POLL_S = 0.1
 
 
