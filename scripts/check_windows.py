@@ -106,7 +106,7 @@ def click(x: int, y: int) -> None:
     xdotool("mousemove", x, y, "click", 1)
 
 
-def drag(viewer: Program, promise: str, holds: Callable[[Picture], object]) -> Picture:
+def drag(viewer: Program, promise: str, holds: Callable[[Picture], object], button: int = 1) -> Picture:
     """Moves a little farther at each look, since the frames may be slow, but never so far that the scene is lost."""
     x = 400
 
@@ -116,7 +116,7 @@ def drag(viewer: Program, promise: str, holds: Callable[[Picture], object]) -> P
         return holds(picture)
 
     xdotool("mousemove", x, 160)
-    with holding("mouse", 1):
+    with holding("mouse", button):
         return viewer.shows(promise, nudge)
 
 
@@ -165,6 +165,9 @@ def the_viewer_flies_selects_and_shows_the_culling(bench: Bench) -> None:
 
         viewer.shows("moving aside shows what was culled", sidestep)
         xdotool("key", "0", "c")
+        viewer.shows("C goes from the orbit to the path", lambda p: same(p, start))
+        drag(viewer, "a right drag pans", lambda p: middle(colored(p, MAGENTA))[0] < 300, button=3)
+        xdotool("key", "c")
         viewer.shows("C goes from the orbit to the path", lambda p: same(p, start))
         xdotool("key", "c")
         drag(viewer, "a drag turns a flying camera", lambda p: middle(colored(p, MAGENTA))[0] > 340)

@@ -101,7 +101,8 @@ fn style(style: &mut egui::Style) {
     visuals.slider_trailing_fill = true;
     visuals.indent_has_left_vline = false;
     style.spacing.indent = 14.0;
-    style.spacing.slider_width = 124.0;
+    style.spacing.slider_width = 116.0;
+    style.spacing.scroll = egui::style::ScrollStyle::thin();
     style.interaction.selectable_labels = false;
     style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
     style.text_styles.insert(TextStyle::Monospace, egui::FontId::monospace(11.5));
