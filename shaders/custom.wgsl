@@ -20,10 +20,7 @@ fn absolute_position(instance: Instance, offset: vec3f) -> vec3f {
 
 // The culling allows for the material's reach and no more, so that is where a move is cut off.
 fn displacement(instance: Instance, index: u32, vertex: Vertex) -> vec3f {
-    var attributes = Attributes(vec4f(0.0), vec4f(0.0), vec4f(1.0));
-    if has(meshes[instance.mesh].flags, MESH_ATTRIBUTES) {
-        attributes = load_attributes(instance.mesh, index);
-    }
+    let attributes = attributes_at(instance.mesh, index);
     let world = absolute_position(instance, basis_of(instance) * vertex.position);
     let given = MeshVertex(vertex.position, vertex.normal, world, attributes.uvs.xy, attributes.color, user_data_of(instance));
     let offset = custom_offset(instance.material, given);

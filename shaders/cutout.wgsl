@@ -1,19 +1,69 @@
 // The alpha test. Both rasterisers run it for each sample, so a hole has smooth edges and hides nothing.
 
-struct Cutout {
-    masked: bool,
+// What is the same all over a material.
+struct AlphaTest {
     cutoff: f32,
-    // A custom material's alpha takes the whole of its surface.
-    custom: bool,
-    id: u32,
     // 0 if there is none to read.
     texture: u32,
     sampler_bits: u32,
-    // The texture's level for a pixel at w = 1, and its last level.
+    // The level at which one texel is the whole texture, and the last level.
     levels: vec2f,
-    // Turns (pixels from `origin`, 1) into (u, v, alpha, 1) over w.
+}
+
+fn base_color_map(material: Material) -> Map {
+    // Maps are sorted by kind, and base colour is the first.
+    var map = load_map(material.maps);
+    map.texture = select(0u, map.texture, material.map_count != 0u && map.kind == MAP_BASE_COLOR);
+    return map;
+}
+
+fn alpha_test_of(instance: Instance) -> AlphaTest {
+    let material = materials[instance.material];
+    let map = base_color_map(material);
+    let levels = texture_levels(map.texture, map.sampler_bits);
+    return AlphaTest(material.alpha_cutoff, select(0u, map.texture, levels.y >= 0.0), map.sampler_bits, levels);
+}
+
+// A vertex's u and v in the base colour map, its alpha without that map, and 1.
+fn alpha_inputs(instance: Instance, vertex: u32) -> vec4f {
+    let material = materials[instance.material];
+    let map = base_color_map(material);
+    let attributes = attributes_at(instance.mesh, vertex);
+    let uv = select(vec2f(0.0), map_uv(map, attributes.uvs), map.texture != 0u);
+    return vec4f(uv, attributes.color.a * material.base_color.a * tint_of(instance).a, 1.0);
+}
+
+// `footprint` is the logarithm of a pixel's width in the texture. Samples round their level differently, which
+// blends two levels with one read each.
+fn passes(test: AlphaTest, inputs: vec3f, footprint: f32, sample: u32) -> bool {
+    var alpha = inputs.z;
+    if test.texture != 0u {
+        let level = test.levels.x + footprint + (f32(sample) + 0.5) / f32(SAMPLES);
+        alpha *= sample_alpha(test.texture, test.sampler_bits, inputs.xy, u32(clamp(level, 0.0, test.levels.y)));
+    }
+    // The allowance is for rounding, since a whole surface may have exactly the cutoff.
+    return alpha * 1.0001 >= test.cutoff;
+}
+
+// A custom material's alpha takes the whole of its surface.
+fn custom_passes(id: u32, cutoff: f32, pixel: vec2u, sample: u32) -> bool {
+    return surface_at(load_triangle(id), sample_position(pixel, sample)).base_color.a >= cutoff;
+}
+
+fn log_width(area: f32) -> f32 {
+    return 0.5 * log2(max(abs(area), 1e-30));
+}
+
+// A triangle's alpha test, for compute, which has no hardware to interpolate for it.
+struct Cutout {
+    // Turns (pixels from `origin`, 1) into `alpha_inputs` over w.
     planes: mat3x4f,
     origin: vec2f,
+    test: AlphaTest,
+    // Where w is 1.
+    footprint: f32,
+    masked: bool,
+    custom: bool,
 }
 
 fn cutout_of(triangle: Triangle) -> Cutout {
@@ -21,50 +71,27 @@ fn cutout_of(triangle: Triangle) -> Cutout {
     if !MASKS || !has(triangle.cluster.flags, DRAWN_MASKED) {
         return cutout;
     }
-    let material = materials[triangle.instance.material];
-    let corners = attributes_of(triangle);
-    cutout.masked = true;
-    cutout.cutoff = material.alpha_cutoff;
-    cutout.custom = is_custom(triangle.instance);
-    cutout.id = triangle.id;
-
+    let instance = triangle.instance;
     let first = corner_at(triangle.world[0]);
-    cutout.origin = clamp(vec2f(select(vec2i(0), first.point, first.snapped) / SUBPIXELS), vec2f(0.0), vec2f(view.size));
-    let rays = rays_from(triangle.world, cutout.origin);
+    let origin = clamp(vec2f(select(vec2i(0), first.point, first.snapped) / SUBPIXELS), vec2f(0.0), vec2f(view.size));
+    let rays = rays_from(triangle.world, origin);
     let edges = cofactors(rays);
     let volume = dot(edges[0], rays[0]);
 
-    var uvs = mat3x2f();
-    // Maps are sorted by kind, and base colour is the first.
-    let map = load_map(material.maps);
-    if material.map_count != 0u && map.kind == MAP_BASE_COLOR {
-        uvs = corner_uvs(map, corners.uvs);
-        let uv_area = abs(determinant(mat2x2f(uvs[1] - uvs[0], uvs[2] - uvs[0])));
-        let levels = texture_levels(map.texture, map.sampler_bits);
-        cutout.texture = select(0u, map.texture, levels.y >= 0.0);
-        cutout.sampler_bits = map.sampler_bits;
-        cutout.levels = vec2f(levels.x + 0.5 * (log2(max(uv_area, 1e-30)) - log2(max(abs(volume), 1e-30))), levels.y);
-    }
-    let alphas = transpose(corners.colors)[3] * (material.base_color.a * tint_of(triangle.instance).a);
-    let values = mat3x4f(vec4f(uvs[0], alphas.x, 1.0), vec4f(uvs[1], alphas.y, 1.0), vec4f(uvs[2], alphas.z, 1.0));
-    cutout.planes = values * transpose(edges) * (1.0 / select(volume, 1e-30, abs(volume) < 1e-30));
-    return cutout;
+    let a = alpha_inputs(instance, triangle.vertices.x);
+    let b = alpha_inputs(instance, triangle.vertices.y);
+    let c = alpha_inputs(instance, triangle.vertices.z);
+    let planes = mat3x4f(a, b, c) * transpose(edges) * (1.0 / select(volume, 1e-30, abs(volume) < 1e-30));
+    let footprint = log_width(determinant(mat2x2f(b.xy - a.xy, c.xy - a.xy))) - log_width(volume);
+    return Cutout(planes, origin, alpha_test_of(instance), footprint, true, is_custom(instance));
 }
 
-fn cutout_keeps(cutout: Cutout, pixel: vec2u, sample: u32) -> bool {
-    let position = sample_position(pixel, sample);
+fn cutout_keeps(cutout: Cutout, id: u32, pixel: vec2u, sample: u32) -> bool {
     if CUSTOM && cutout.custom {
-        return surface_at(load_triangle(cutout.id), position).base_color.a >= cutout.cutoff;
+        return custom_passes(id, cutout.test.cutoff, pixel, sample);
     }
-    let over_w = cutout.planes * vec3f(position - cutout.origin, 1.0);
+    let over_w = cutout.planes * vec3f(sample_position(pixel, sample) - cutout.origin, 1.0);
     let per_w = max(over_w.w, 1e-30);
-    var alpha = over_w.z / per_w;
-    if cutout.texture != 0u {
-        // The area that a pixel covers grows as the cube of w. Its samples round the level differently,
-        // which blends two levels with one read each.
-        let level = cutout.levels.x - 1.5 * log2(per_w) + (f32(sample) + 0.5) / f32(SAMPLES);
-        alpha *= sample_alpha(cutout.texture, cutout.sampler_bits, over_w.xy / per_w, u32(clamp(level, 0.0, cutout.levels.y)));
-    }
-    // The allowance is for rounding, since a whole surface may have exactly the cutoff.
-    return alpha * 1.0001 >= cutout.cutoff;
+    // The area that a pixel covers grows as the cube of w.
+    return passes(cutout.test, over_w.xyz / per_w, cutout.footprint - 1.5 * log2(per_w), sample);
 }

@@ -59,7 +59,10 @@ fn unpack_direction(packed: u32) -> vec3f {
     return normalize(vec3f(square + select(vec2f(fold), vec2f(-fold), square >= vec2f(0.0)), z));
 }
 
-fn load_attributes(mesh: u32, vertex: u32) -> Attributes {
+fn attributes_at(mesh: u32, vertex: u32) -> Attributes {
+    if !has(meshes[mesh].flags, MESH_ATTRIBUTES) {
+        return Attributes(vec4f(0.0), vec4f(0.0), vec4f(1.0));
+    }
     let address = meshes[mesh].attributes + 2u * vertex;
     let rest = heap[address + 1u];
     let tangent = vec4f(unpack_direction(rest.x), bitcast<f32>(rest.y));

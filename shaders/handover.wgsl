@@ -99,7 +99,9 @@ fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     let at = FIXED_RUN + 3u * (start + ones_in(kept & earlier));
     let index = word.x * BATCH_TRIANGLES + lane;
     let first_corner = place << (TRIANGLE_BITS + 2u);
-    let shared_corners = heap[drawn[place].address + index].w;
+    // Corners in one place are one vertex to the hardware, unless it must interpolate their coordinates.
+    let own_corners = (4u * index + 1u) | (4u * index + 2u) << 16u;
+    let shared_corners = select(heap[drawn[place].address + index].w, own_corners, has(drawn[place].flags, DRAWN_MASKED));
     // The first corner is the triangle's own, because it carries the id to the fragment shader.
     indices[at] = first_corner | 4u * index;
     indices[at + 1u] = first_corner | (shared_corners & 0xffffu);

@@ -20,13 +20,13 @@ fn load_map(address: u32) -> Map {
     return Map(names.x, names.y, names.z, names.w, mat2x2f(linear.xy, linear.zw), rest.xy, rest.z);
 }
 
-// The coordinates of a triangle's corners in a map, given both sets for each corner.
+// A vertex's coordinates in a map, given both of its sets.
+fn map_uv(map: Map, uvs: vec4f) -> vec2f {
+    return map.linear * select(uvs.xy, uvs.zw, map.uv_set != 0u) + map.offset;
+}
+
 fn corner_uvs(map: Map, uvs: mat3x4f) -> mat3x2f {
-    var chosen = mat3x2f(uvs[0].xy, uvs[1].xy, uvs[2].xy);
-    if map.uv_set != 0u {
-        chosen = mat3x2f(uvs[0].zw, uvs[1].zw, uvs[2].zw);
-    }
-    return map.linear * chosen + mat3x2f(map.offset, map.offset, map.offset);
+    return mat3x2f(map_uv(map, uvs[0]), map_uv(map, uvs[1]), map_uv(map, uvs[2]));
 }
 
 // What a triangle's corners carry besides position and normal, a corner to a column.
@@ -38,12 +38,9 @@ struct CornerAttributes {
 
 fn attributes_of(triangle: Triangle) -> CornerAttributes {
     let mesh = triangle.instance.mesh;
-    if !has(meshes[mesh].flags, MESH_ATTRIBUTES) {
-        return CornerAttributes(mat3x4f(), mat3x4f(), mat3x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0)));
-    }
-    let a = load_attributes(mesh, triangle.vertices.x);
-    let b = load_attributes(mesh, triangle.vertices.y);
-    let c = load_attributes(mesh, triangle.vertices.z);
+    let a = attributes_at(mesh, triangle.vertices.x);
+    let b = attributes_at(mesh, triangle.vertices.y);
+    let c = attributes_at(mesh, triangle.vertices.z);
     return CornerAttributes(mat3x4f(a.uvs, b.uvs, c.uvs), mat3x4f(a.tangent, b.tangent, c.tangent), mat3x4f(a.color, b.color, c.color));
 }
 

@@ -34,7 +34,7 @@ fn write_sample(paint: Paint, cutout: Cutout, pixel: vec2i, sample: u32) {
         return;
     }
     // The alpha test is dear, and most of a wood's leaves are behind others.
-    if MASKS && cutout.masked && (atomicLoad(&samples[index]) >= packed || !cutout_keeps(cutout, vec2u(pixel), sample)) {
+    if MASKS && cutout.masked && (atomicLoad(&samples[index]) >= packed || !cutout_keeps(cutout, paint.id, vec2u(pixel), sample)) {
         return;
     }
     atomicMax(&samples[index], packed);

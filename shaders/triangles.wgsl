@@ -43,15 +43,19 @@ fn triangle_is_hidden(world: mat3x3f) -> bool {
     return rect_is_occluded(pyramid, uv_min, uv_max, greatest.z * (1.0 + 16.0 * ROUNDING));
 }
 
-fn route(id: u32, cluster: Drawn) {
+fn route(id: u32, cluster: Drawn, was_postponed: bool) {
     let instance = instances[cluster.slot];
     let triangle = triangle_of(id, cluster, instance, placement_of(instance));
+    // Phase one's guess was most likely right, and then there is nothing to set up.
+    if was_postponed && triangle_is_hidden(triangle.world) {
+        return;
+    }
     let s = set_up(triangle);
     if !s.may_show || rasterised_at_once(triangle, s) || (HARDWARE && slips_between_samples(s)) {
         return;
     }
     let bit = 1u << (id % BATCH_TRIANGLES);
-    if triangle_is_hidden(triangle.world) {
+    if !was_postponed && triangle_is_hidden(triangle.world) {
         atomicOr(&postponed, bit);
     } else if HARDWARE {
         atomicOr(&kept, bit);
@@ -72,7 +76,7 @@ fn route_triangles(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_i
         // A batch that is back in phase two has only its postponed triangles left.
         let left = handovers[place].postponed[word];
         if word * BATCH_TRIANGLES + lane < (cluster.flags & DRAWN_COUNT_BITS) && (left == 0u || has(left, 1u << lane)) {
-            route(batch * BATCH_TRIANGLES + lane, cluster);
+            route(batch * BATCH_TRIANGLES + lane, cluster, left != 0u);
         }
     }
     workgroupBarrier();

@@ -43,6 +43,9 @@ pub(crate) struct Recorder<'a> {
     name_is_pinned: bool,
     /// Kept open between dispatches, because a pass costs far more CPU time than a dispatch.
     compute: Option<wgpu::ComputePass<'static>>,
+    /// Whether the open pass is being timed under `name`, and the timestamp still to write for that.
+    is_timed: bool,
+    end_stamp: Option<(&'a wgpu::QuerySet, u32)>,
     /// Kept back so that the next upload can extend it.
     copy: Option<(Staged, wgpu::Buffer, u64)>,
     /// In a rehearsal, the pipelines that would have been used.
@@ -75,6 +78,8 @@ impl<'a> Recorder<'a> {
             name_is_pinned,
             compute,
             copy,
+            is_timed: false,
+            end_stamp: None,
             rehearsed: None,
         }
     }
@@ -115,7 +120,7 @@ impl<'a> Recorder<'a> {
     /// Names what follows, for debuggers and for the stats.
     pub fn begin(&mut self, name: &'static str) {
         if !self.name_is_pinned && name != self.name {
-            self.compute = None;
+            self.end_stretch();
             self.name = name;
         }
     }
@@ -129,7 +134,13 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.end_stretch();
         self.compute = None;
+        self.flush_copy();
+        self.encoder
+    }
+
+    fn flush_copy(&mut self) {
         if let Some((staged, buffer, offset)) = self.copy.take() {
             self.encoder.copy_buffer_to_buffer(
                 self.staging.chunk(staged.chunk),
@@ -139,7 +150,6 @@ impl<'a> Recorder<'a> {
                 staged.bytes,
             );
         }
-        self.encoder
     }
 
     /// Writes to a buffer in order with the passes around it, as a queue's writes are not.
@@ -170,18 +180,35 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn compute_pass(&mut self) -> &mut wgpu::ComputePass<'static> {
-        let pass = self.compute.take().unwrap_or_else(|| {
-            let timestamp_writes = self.timer.time(self.timed, self.name).map(|(query_set, start, end)| {
+        let is_timed = std::mem::replace(&mut self.is_timed, true);
+        let timer = self.timer;
+        let stamps = if is_timed { None } else { timer.time(self.timed, self.name) };
+        let mut pass = self.compute.take().unwrap_or_else(|| {
+            let timestamp_writes = stamps.filter(|_| timer.needs_own_pass).map(|(query_set, start, end)| {
                 wgpu::ComputePassTimestampWrites {
                     query_set,
                     beginning_of_pass_write_index: Some(start),
                     end_of_pass_write_index: Some(end),
                 }
             });
+            self.flush_copy();
             let descriptor = wgpu::ComputePassDescriptor { label: Some(self.name), timestamp_writes };
-            self.encoder().begin_compute_pass(&descriptor).forget_lifetime()
+            self.encoder.begin_compute_pass(&descriptor).forget_lifetime()
         });
+        if let Some((query_set, start, end)) = stamps.filter(|_| !timer.needs_own_pass) {
+            pass.write_timestamp(query_set, start);
+            self.end_stamp = Some((query_set, end));
+        }
         self.compute.insert(pass)
+    }
+
+    /// Ends the timing of the dispatches so far.
+    fn end_stretch(&mut self) {
+        self.is_timed = false;
+        if let (Some(pass), Some((query_set, end))) = (&mut self.compute, self.end_stamp.take()) {
+            pass.write_timestamp(query_set, end);
+        }
+        self.compute.take_if(|_| self.timer.needs_own_pass);
     }
 
     pub fn dispatch(

@@ -12,6 +12,8 @@ const MAX_PASSES: u32 = 256;
 pub(crate) struct Timer {
     queries: Option<(wgpu::QuerySet, Buffer)>,
     nanoseconds_per_tick: f64,
+    /// Whether a timed stretch has to be a whole pass of wgpu's, as on Metal.
+    pub(super) needs_own_pass: bool,
 }
 
 impl Timer {
@@ -28,7 +30,8 @@ impl Timer {
             let resolved = memory.buffer("timestamps", Self::BYTES, wgpu::BufferUsages::QUERY_RESOLVE);
             (gpu.device().create_query_set(&descriptor), resolved)
         });
-        Self { queries, nanoseconds_per_tick: gpu.queue().get_timestamp_period().into() }
+        let needs_own_pass = queries.is_some() && !gpu.has(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
+        Self { queries, needs_own_pass, nanoseconds_per_tick: gpu.queue().get_timestamp_period().into() }
     }
 
     /// Adds a pass to `timed`, and returns the queries for its start and end.

@@ -35,12 +35,12 @@ static INDICES: Kernel = Kernel { shader: &HANDOVER_SHADER, entry: "write_indice
 
 static OPAQUE: Draw = Draw {
     shader: &PREPASS_SHADER,
-    vertex: "place_corner",
+    vertex: "opaque_corner",
     state: |variant| state(variant, variant.contains(Variant::IDS).then_some("opaque_id")),
 };
 static MASKED: Draw = Draw {
     shader: &PREPASS_SHADER,
-    vertex: "place_corner",
+    vertex: "masked_corner",
     state: |variant| state(variant, Some("masked_id")),
 };
 
