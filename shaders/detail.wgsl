@@ -44,9 +44,11 @@ fn levels_to_test(instance: Instance, placement: Placement) -> Span {
 
     var span = Span(0u, 0u);
     var first_cluster = 0u;
-    for (var index = 0u; index < mesh.level_count; index++) {
+    let see_through = has(materials[instance.material].flags, MATERIAL_BLENDED | MATERIAL_MASKED);
+    let usable = mesh.level_count - select(0u, mesh.flags >> MESH_SOLID_LEVELS_SHIFT, see_through);
+    for (var index = 0u; index < usable; index++) {
         let level = load_level(mesh.levels + index);
-        if level.least_error <= greatest && level.greatest_parent_error > least {
+        if level.least_error <= greatest && (level.greatest_parent_error > least || index + 1u == usable) {
             if span.clusters == 0u {
                 span.first_level = index;
                 first_cluster = level.first_cluster;

@@ -238,7 +238,7 @@ fn record_of(geometry: &Geometry, mut address: u32) -> MeshRecord {
     let bounds = geometry.bounds;
     MeshRecord {
         center: bounds.min.midpoint(bounds.max).into(),
-        flags: shaders::flags(flags),
+        flags: shaders::flags(flags) | geometry.solid_only_levels << shaders::MESH_SOLID_LEVELS_SHIFT,
         half_size: (0.5 * (bounds.max - bounds.min)).into(),
         vertex_count: geometry.vertices.len() as u32,
         lod_sphere: geometry.lod_sphere,

@@ -43,6 +43,8 @@ shared! {
     /// Points or lines.
     MESH_STROKES = 1 << 3;
     MESH_LINES = 1 << 4;
+    /// The bits from here up count the last levels, which a see-through material cannot use.
+    MESH_SOLID_LEVELS_SHIFT = 24;
 
     MATERIAL_UNLIT = 1;
     MATERIAL_DOUBLE_SIDED = 1 << 1;

@@ -21,6 +21,8 @@ const FEWEST_TRIANGLES: usize = 8;
 struct Candidate {
     patch: Patch,
     seen: Comparison,
+    /// Whether faces were left out because others cover them.
+    is_thinned: bool,
 }
 
 /// Packs the mesh with these levels after its own triangles.
@@ -43,7 +45,7 @@ pub(super) fn build(mesh: &Mesh) -> Geometry {
     let size = min.distance(max);
     let is_closed = full.is_closed();
     let pictures = Pictures::of(&full, !is_closed);
-    let judge = |patch: Patch| Candidate { seen: pictures.compare(&patch), patch };
+    let judge = |patch: Patch, is_thinned| Candidate { seen: pictures.compare(&patch), patch, is_thinned };
 
     let vertices = if mesh.bends() { Vertices::Stay } else { Vertices::Move };
     let halvings = (full.triangles.len() / FEWEST_TRIANGLES).max(1).ilog2();
@@ -58,21 +60,23 @@ pub(super) fn build(mesh: &Mesh) -> Geometry {
             ),
         })
         .filter(|patch| !patch.triangles.is_empty())
-        .map(judge)
+        .map(|patch| judge(patch, false))
         .collect();
 
     // A pose may bring a hidden triangle to light, and so may the holes in a leaf's texture.
     let may_have_holes = !is_closed && mesh.uvs.iter().any(|uvs| !uvs.is_empty());
     if !mesh.bends() && !may_have_holes {
-        let thinned: Vec<_> = thin_out(&candidates, size).into_par_iter().map(judge).collect();
+        let thinned: Vec<_> = thin_out(&candidates, size).into_par_iter().map(|patch| judge(patch, true)).collect();
         candidates.extend(thinned);
     }
 
     let mut extended = mesh.clone();
-    let levels: Vec<_> = (choose(&candidates, size).into_iter())
-        .map(|(patch, error)| DetailLevel { indices: adopt(&mut extended, &full, patch), error })
+    let chain = choose(&candidates, size);
+    let levels: Vec<_> = (chain.iter())
+        .map(|&(chosen, error)| DetailLevel { indices: adopt(&mut extended, &full, &chosen.patch), error })
         .collect();
-    pack(&extended, &levels)
+    let solid_only_levels = chain.iter().skip_while(|(chosen, _)| !chosen.is_thinned).count() as u32;
+    Geometry { solid_only_levels, ..pack(&extended, &levels) }
 }
 
 /// For ever larger pixels, the best of the candidates without the triangles that are not worth drawing.
@@ -106,8 +110,8 @@ fn saves_enough(before: usize, after: usize) -> bool {
 }
 
 /// From the full mesh on, whichever candidate pays for itself first, with its error.
-fn choose(candidates: &[Candidate], size: f32) -> Vec<(&Patch, f32)> {
-    let mut chain: Vec<(&Patch, f32)> = Vec::new();
+fn choose(candidates: &[Candidate], size: f32) -> Vec<(&Candidate, f32)> {
+    let mut chain: Vec<(&Candidate, f32)> = Vec::new();
     let mut finer = &candidates[0];
     loop {
         let count = finer.patch.triangles.len();
@@ -125,7 +129,7 @@ fn choose(candidates: &[Candidate], size: f32) -> Vec<(&Patch, f32)> {
         if let Some((_, finer_error)) = chain.pop_if(|(_, finer_error)| error < *finer_error * 1.05) {
             error = error.max(finer_error);
         }
-        chain.push((&candidate.patch, error));
+        chain.push((candidate, error));
         finer = candidate;
     }
 }

@@ -25,6 +25,8 @@ pub struct Geometry {
     pub lod_sphere: [f32; 4],
     /// Whether detail may vary across the mesh.
     pub is_hierarchy: bool,
+    /// How many of the last levels lack faces that others cover, and so are wrong for a see-through material.
+    pub solid_only_levels: u32,
     /// Shared by all levels.
     pub vertices: Vec<Vertex>,
     /// One for each vertex, or none.

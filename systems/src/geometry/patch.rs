@@ -1,5 +1,7 @@
 //! Some of a mesh's triangles with their own welded vertices, so that work on them costs only their size.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
@@ -33,7 +35,8 @@ pub(super) struct Patch {
     /// For each vertex, the mesh's vertex that it came from.
     pub sources: Vec<u32>,
     pub positions: Vec<Vec3>,
-    pub traits: Vec<Traits>,
+    /// Shared until a vertex moves, since they are most of a patch's memory.
+    pub traits: Arc<[Traits]>,
     pub triangles: Vec<Corners>,
     /// How far the simplifier has moved the surface and its traits, in the mesh's units.
     pub error: f32,
@@ -83,7 +86,7 @@ impl Patch {
                 triangles.as_flattened_mut()[corner as u32 as usize] = vertex;
             }
         }
-        Self { sources, positions, traits, triangles, error: 0.0 }
+        Self { sources, positions, traits: traits.into(), triangles, error: 0.0 }
     }
 
     /// The triangles, as indices into the mesh.
@@ -156,10 +159,11 @@ impl Patch {
         let mut result = self.clone();
         let weights = bytemuck::cast_slice(std::slice::from_ref(weights));
         if vertices == Vertices::Move {
+            let traits = Arc::make_mut(&mut result.traits);
             let indices = meshopt::simplify_with_update(
                 result.triangles.as_flattened_mut(),
                 bytemuck::cast_slice_mut(&mut result.positions),
-                bytemuck::cast_slice_mut(&mut result.traits),
+                bytemuck::cast_slice_mut(traits),
                 weights,
                 size_of::<Traits>(),
                 Some(flags),
@@ -169,7 +173,7 @@ impl Patch {
                 Some(&mut result.error),
             );
             result.triangles.truncate(indices / 3);
-            result.traits.iter_mut().for_each(|traits| traits.normal = traits.normal.normalize_or_zero());
+            traits.iter_mut().for_each(|traits| traits.normal = traits.normal.normalize_or_zero());
         } else {
             let indices = meshopt::simplify_with_attributes_and_locks(
                 self.triangles.as_flattened(),

@@ -145,3 +145,24 @@ fn whole_groups_get_the_verdicts_of_their_members_and_follow_one_that_moves_away
         assert_eq!(rig.render_checked().stats.drawn_late, 2);
     }
 }
+
+#[test]
+fn what_is_buried_in_a_mesh_is_left_out_only_if_its_material_hides_it() {
+    let mut nested = Mesh::sphere(12);
+    let (shell_vertices, core) = (nested.positions.len() as u32, Mesh::sphere(12));
+    nested.indices.extend(core.indices.iter().map(|index| index + shell_vertices));
+    nested.positions.extend(core.positions.iter().map(|position| position * 0.6));
+    nested.normals.extend(core.normals);
+    let nested = Mesh { normals: nested.normals, ..Mesh::triangles(nested.positions, nested.indices) };
+
+    let mut rig = Rig::new(Path::Floor, 64, 64);
+    let glass = Material { alpha: mastaba::Alpha::Blend, base_color: Vec3::ONE.extend(0.3), ..Material::unlit(GREEN) };
+    let place = Transform::at([0.0, 0.0, -2.0]);
+    let ball = rig.world.spawn((place, rig.assets.add_mesh(nested).unwrap(), rig.assets.add_material(glass).unwrap()));
+    let full = rig.render();
+    rig.renderer.settings.lod_error = mastaba::Settings::default().lod_error;
+    let see_through = rig.render();
+    assert_eq!(see_through.image.pixel(32, 32), full.image.pixel(32, 32));
+    rig.world.insert_one(ball, rig.unlit(GREEN)).unwrap();
+    assert!(rig.render().stats.triangles < see_through.stats.triangles);
+}
