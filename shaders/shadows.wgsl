@@ -26,7 +26,7 @@ struct LampMap {
 struct Shadows {
     world_from_sun: mat3x3f,
     depth_per_metre: f32,
-    // Texels.
+    // How far casters and receivers may stray from their full meshes, in texels and in pixels.
     lod_error: f32,
     cascade_count: u32,
     lamp_map_count: u32,
@@ -50,7 +50,7 @@ struct Receiver {
 // Lifts the point clear of its own surface, which the map and the camera may each have simplified.
 fn receiver_of(s: Surface, to_light: vec3f, texel: f32) -> Receiver {
     let normal = select(s.face_normal, to_light, s.billboard_reach > 0.0);
-    let simplified = shadows.lod_error * texel + view.lod_error * metres_per_pixel(length(s.position));
+    let simplified = shadows.lod_error * (texel + metres_per_pixel(length(s.position)));
     // Where the filter's plane is less steep than the surface, the lift must clear the filter's own reach.
     let lift = max(0.75, 1.9 * saturate(1.0 - dot(normal, to_light) / SHADOW_LEAST_FACING));
     return Receiver(s.position + normal * (lift * texel + 0.5 * simplified + s.billboard_reach), normal);

@@ -17,7 +17,7 @@ use self::{
     lamps::{Candidate, LampMapRecord},
 };
 use crate::{
-    Culling, Msaa,
+    Culling, Msaa, Settings,
     camera::Context,
     gpu::{Buffer, Memory, Recorder, Resources},
     scene::Scene,
@@ -30,8 +30,6 @@ pub(crate) const WGSL: &str = wgsl!(shadows);
 #[cfg(test)]
 pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&atlas::KEEP_SHADER];
 
-/// Texels that a caster may stray from its full mesh, for each pixel that the camera allows.
-const LOD_ERROR: f32 = 4.0 / 3.0;
 
 /// `Shadows` in `shadows.wgsl`.
 #[repr(C)]
@@ -82,7 +80,8 @@ impl Shadows {
         }
 
         let mut uniform = ShadowUniform::zeroed();
-        uniform.lod_error = LOD_ERROR * context.request.lod_error;
+        // Finer detail than the default leaves every shadow where it is.
+        uniform.lod_error = context.request.lod_error.max(Settings::default().lod_error);
         if let Some(to_sun) = to_sun {
             self.aim_at_sun(context, to_sun, &mut uniform);
         }
@@ -154,7 +153,6 @@ fn casters(camera: Request, lens: Lens, size: UVec2) -> Request {
         size,
         msaa: Msaa::X1,
         culling,
-        lod_error: LOD_ERROR * camera.lod_error,
         ids: false,
         casters: true,
         excluded: Instance::CASTS_NO_SHADOW,

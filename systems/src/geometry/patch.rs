@@ -134,7 +134,8 @@ impl Patch {
     }
 
     /// Collapses edges until the goal is met, keeping the mesh's vertices that are
-    /// `locked`. Hard edges give way only if they are what stands in the way; other seams never do.
+    /// `locked`. Hard edges and changes of colour give way only if they are what stands in the way.
+    /// Other seams never do.
     pub fn simplified(&self, goal: Goal, vertices: Vertices, locked: impl Fn(u32) -> bool) -> Self {
         let flags = self.flags(locked);
         let weights = self.weights(goal.triangles);
@@ -194,11 +195,11 @@ impl Patch {
 
     fn flags(&self, locked: impl Fn(u32) -> bool) -> Vec<SimplifyVertex> {
         let places = meshopt::generate_position_remap(&adapter(&self.positions));
-        let but_normal = |vertex: usize| Traits { normal: Vec3::ZERO, ..self.traits[vertex] };
+        let lasting = |vertex: usize| Traits { normal: Vec3::ZERO, color: Default::default(), ..self.traits[vertex] };
         let flags = places.iter().enumerate().map(|(vertex, &first)| {
             let mut flags = SimplifyVertex::None;
             flags.set(SimplifyVertex::Lock, locked(self.sources[vertex]));
-            flags.set(SimplifyVertex::Protect, but_normal(vertex) != but_normal(first as usize));
+            flags.set(SimplifyVertex::Protect, lasting(vertex) != lasting(first as usize));
             flags
         });
         flags.collect()
