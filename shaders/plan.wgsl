@@ -3,8 +3,7 @@
 
 @group(0) @binding(30) var<storage, read_write> dispatches: array<vec4u, 5>;
 
-@compute @workgroup_size(1)
-fn plan() {
+fn size_dispatches() {
     let phase = &counters.phases[view.phase];
     let earlier = select(0u, atomicLoad(&counters.phases[EARLY].listed), view.phase == LATE);
     let wanted = earlier + prefix.total;
@@ -20,5 +19,18 @@ fn plan() {
     dispatches[4] = folded((STREAMS * listed + PREFIX_BLOCK - 1u) / PREFIX_BLOCK);
     if wanted > view.cluster_capacity || tiles > view.tile_capacity || groups > view.group_capacity {
         atomicStore(&counters.overflowed, 1u);
+    }
+}
+
+@compute @workgroup_size(1)
+fn plan() {
+    size_dispatches();
+}
+
+// The two steps in one, since a dispatch costs more than either.
+@compute @workgroup_size(SCAN_LANES)
+fn scan_blocks_and_plan(@builtin(local_invocation_index) lane: u32) {
+    if sum_blocks(lane) {
+        size_dispatches();
     }
 }

@@ -9,7 +9,7 @@
 // A triangle id, and a tile's column and row.
 @group(0) @binding(16) var<storage, read_write> tiles: array<vec2u>;
 
-// A triangle is tiny up to this many pixels, unless it is masked: then each sample costs too much.
+// A triangle is tiny up to this many pixels, unless it is masked: then each sample costs too much to wait for.
 const WALKED_PIXELS = 9u;
 // A triangle is middling up to this many rows of samples, samples inside it, and pixels across.
 const STAGED_ROWS = 128;
@@ -41,8 +41,8 @@ fn write_sample(paint: Paint, cutout: Cutout, pixel: vec2i, sample: u32) {
 }
 
 fn rasterised_at_once(triangle: Triangle, s: Setup) -> bool {
-    let walked = select(WALKED_PIXELS, 1u, MASKS && has(triangle.cluster.flags, DRAWN_MASKED));
-    if !is_small(s, select(walked, view.compute_pixels, HARDWARE)) {
+    let staged_anyway = !HARDWARE && MASKS && has(triangle.cluster.flags, DRAWN_MASKED);
+    if staged_anyway || !is_small(s, select(WALKED_PIXELS, view.compute_pixels, HARDWARE)) {
         return false;
     }
     let edges = small_edges(s);

@@ -51,8 +51,8 @@ fn scan_values(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index
     }
 }
 
-@compute @workgroup_size(SCAN_LANES)
-fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
+// Returns true in the lane that writes the total.
+fn sum_blocks(lane: u32) -> bool {
     let blocks = (prefix.count + PREFIX_BLOCK - 1u) / PREFIX_BLOCK;
     let share = (blocks + SCAN_LANES - 1u) / SCAN_LANES;
     let end = min((lane + 1u) * share, blocks);
@@ -69,4 +69,10 @@ fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
     if lane == SCAN_LANES - 1u {
         prefix.total = sum;
     }
+    return lane == SCAN_LANES - 1u;
+}
+
+@compute @workgroup_size(SCAN_LANES)
+fn scan_blocks(@builtin(local_invocation_index) lane: u32) {
+    _ = sum_blocks(lane);
 }

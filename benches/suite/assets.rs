@@ -63,6 +63,9 @@ fn stream(bench: &mut Bench, mebibytes: u32) -> Result<Row> {
         let material = *materials.push_mut(assets.add_material(Material::default())?);
         stage.scene.world.spawn((Scenery::new(plot.place(), cube, material),));
     }
+    // The first textured material has shaders compiled, which a game does before it streams anything.
+    let texture = assets.add_texture(Texture::color(1, 1, vec![255; 4]))?;
+    assets.add_material(Material::default().with_map(Map::new(MapKind::BaseColor, texture)))?;
     stage.time_loading(|| {
         for material in materials {
             let texture = assets.add_texture(Texture::color(SIDE, SIDE, pixels.clone()))?;

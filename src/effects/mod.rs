@@ -46,6 +46,7 @@ impl Effects {
         Self { sun_disc: true, fog: true, ambient_occlusion: true, reflections: true, bloom: true };
 }
 
+#[expect(clippy::derivable_impls, reason = "a derived default would turn every effect off")]
 impl Default for Effects {
     fn default() -> Self {
         Self { reflections: false, ..Self::ALL }

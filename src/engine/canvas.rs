@@ -46,6 +46,8 @@ impl Canvas {
         shot: &Shot,
         hooks: &mut Hooks,
     ) -> Result<(), Error> {
+        lists.shrink_if_idle(recorder.gpu, recorder.memory);
+        recorder.program.clone_from(&scene.program);
         self.prepare_cameras(recorder, scene, lists, shot);
         self.prepare_sheets(recorder, scene, shot);
         let variant = self.cameras.iter().map(CameraView::variant).collect();

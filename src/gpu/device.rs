@@ -19,8 +19,7 @@ pub(crate) const STORAGE_BUFFERS: u32 = 11;
 
 const COMPUTE_RASTER: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
 const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_PASSES);
-const OPTIONAL: Features =
-    COMPUTE_RASTER.union(TIMESTAMPS).union(Features::TEXTURE_COMPRESSION_BC);
+const OPTIONAL: Features = COMPUTE_RASTER.union(TIMESTAMPS).union(Features::TEXTURE_COMPRESSION_BC);
 
 /// A device to draw with. Clones share it, and the shaders compiled for it.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::plan::{prefix_sum, size_dispatches};
+use super::plan::{place_clusters, size_dispatches};
 use crate::{
     gpu::{Kernel, Recorder, Workgroups},
     shaders::{self, GROUP_LANES, PREFIX_BLOCK, Shader, wgsl},
@@ -25,12 +25,7 @@ pub(super) fn record(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     recorder.dispatch(&GROUPS, variant, &stage, Workgroups::Covering(sightings, [GROUP_LANES, 1]));
     size_dispatches(recorder, stage);
     recorder.dispatch(&INSTANCES, variant, &stage, lists.planned(Planned::Groups));
-    prefix_sum(
-        recorder,
-        &lists.cluster_prefix,
-        Workgroups::Folded(sightings.element_product().div_ceil(PREFIX_BLOCK)),
-    );
-    size_dispatches(recorder, stage);
+    place_clusters(recorder, stage, Workgroups::Folded(sightings.element_product().div_ceil(PREFIX_BLOCK)));
     recorder.dispatch(&CLUSTERS, variant, &stage, lists.planned(Planned::Clusters));
     size_dispatches(recorder, stage);
 }

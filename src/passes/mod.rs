@@ -32,7 +32,6 @@ use crate::{
 pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[
     &CULL_SHADER,
     &plan::PLAN_SHADER,
-    &plan::SCAN_SHADER,
     &prepass::CLEAR_SHADER,
     &prepass::ROUTE_SHADER,
     &prepass::RASTER_SHADER,

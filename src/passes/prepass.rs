@@ -2,7 +2,7 @@
 
 use wgpu::{LoadOp, util::DrawIndexedIndirectArgs};
 
-use super::plan::{prefix_sum, size_dispatches};
+use super::plan::{place_triangles, size_dispatches};
 use crate::{
     gpu::{Draw, DrawState, Kernel, Recorder, Resources, Workgroups},
     shaders::{self, DEPTH_BANDS, Shader, Variant, wgsl},
@@ -75,7 +75,7 @@ fn hand_over(recorder: &mut Recorder<'_>, stage: Stage<'_>) {
     let (lists, variant) = (stage.lists, stage.view.variant);
     let resources: [&dyn Resources; 2] = [&("prefix", &*lists.triangle_prefix), &stage];
     recorder.dispatch(&COUNT, variant, &resources, lists.planned(Planned::Clusters));
-    prefix_sum(recorder, &lists.triangle_prefix, lists.planned(Planned::TriangleCounts));
+    place_triangles(recorder, stage, lists.planned(Planned::TriangleCounts));
     recorder.dispatch(&COMMANDS, variant, &resources, Workgroups::Row(stage.view.lens_count()));
     recorder.dispatch(&INDICES, variant, &resources, lists.planned(Planned::Work));
 }

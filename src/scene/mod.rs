@@ -94,7 +94,6 @@ impl Scene {
     ) {
         recorder.begin("update");
         self.totals = packet.totals;
-        let groups = u64::from(packet.totals.groups);
         let uploaded_before = recorder.uploaded_bytes;
 
         self.update_textures(recorder, packet, everything, errors);
@@ -111,26 +110,15 @@ impl Scene {
             || recorder.uploaded_bytes != uploaded_before
             || textures_changed && self.features.contains(Variant::MASKS);
 
-        self.instances.reserve(recorder, groups * u64::from(GROUP_SLOTS) * size_of::<Instance>() as u64);
-        self.scatter.write(recorder, &self.instances, &packet.instances);
-        let extra_bytes = 16 * u64::from(packet.totals.extras);
-        if extra_bytes > recorder.gpu.binding_limit() {
-            errors.push(Error::DoesNotFit(format!(
-                "{extra_bytes} bytes of poses and tints are more than the GPU can bind"
-            )));
-        }
-        self.extras.reserve(recorder, extra_bytes);
-        self.scatter.write(recorder, &self.extras, &packet.extras);
-
         let calm_changed = self.unrest.update(&packet.changed_groups, packet.totals.groups) || shapes_changed;
         self.versions[0] += u64::from(calm_changed);
         self.versions[1] += u64::from(calm_changed || !packet.changed_groups.is_empty());
 
         self.lights.update(recorder, packet, errors);
-        self.groups.reserve(recorder, groups * GROUP_BYTES);
-        self.refit(recorder, false);
+        self.update_instances(recorder, packet, errors);
         if bounds_changed {
-            self.refit(recorder, true);
+            let count = self.list_refits(recorder, true);
+            self.refit(recorder, count);
         }
     }
 
@@ -158,15 +146,44 @@ impl Scene {
         }
     }
 
-    fn refit(&mut self, recorder: &mut Recorder<'_>, every_group: bool) {
-        let changed = &self.unrest.refits[..];
-        let (count, listed) =
-            if every_group { (self.totals.groups, &[][..]) } else { (changed.len() as u32, changed) };
+    fn update_instances(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        packet: &FramePacket,
+        errors: &mut Vec<Error>,
+    ) {
+        let extra_bytes = 16 * u64::from(packet.totals.extras);
+        if extra_bytes > recorder.gpu.binding_limit() {
+            errors.push(Error::DoesNotFit(format!(
+                "{extra_bytes} bytes of poses and tints are more than the GPU can bind"
+            )));
+        }
+        let groups = u64::from(packet.totals.groups);
+        self.extras.reserve(recorder, extra_bytes);
+        self.instances.reserve(recorder, groups * u64::from(GROUP_SLOTS) * size_of::<Instance>() as u64);
+        self.groups.reserve(recorder, groups * GROUP_BYTES);
+        // The list goes up first, so that no copy parts the last scatter from the refit.
+        let count = self.list_refits(recorder, false);
+        self.scatter.write(recorder, &self.extras, &packet.extras);
+        self.scatter.write(recorder, &self.instances, &packet.instances);
+        self.refit(recorder, count);
+    }
+
+    /// Lists the groups that have changed, or else every group, and returns how many.
+    fn list_refits(&mut self, recorder: &mut Recorder<'_>, every_group: bool) -> u32 {
+        let listed = if every_group { &[] } else { &self.unrest.refits[..] };
+        let count = if every_group { self.totals.groups } else { listed.len() as u32 };
         if count > 0 {
             self.refits.reserve(recorder, 8 + size_of_val(listed) as u64);
             recorder.upload(&self.refits, 0, &[count, u32::from(every_group)]);
             recorder.upload(&self.refits, 8, listed);
-            recorder.dispatch(&REFIT, self.features, self, Workgroups::Folded(count));
+        }
+        count
+    }
+
+    fn refit(&self, recorder: &mut Recorder<'_>, groups: u32) {
+        if groups > 0 {
+            recorder.dispatch(&REFIT, self.features, self, Workgroups::Folded(groups));
         }
     }
 }

@@ -30,7 +30,6 @@ pub(crate) const WGSL: &str = wgsl!(shadows);
 #[cfg(test)]
 pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&atlas::KEEP_SHADER];
 
-
 /// `Shadows` in `shadows.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

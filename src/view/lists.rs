@@ -2,6 +2,7 @@
 //!
 //! Their lengths are known only on the GPU. They start at what the whole scene could need, up to a cap, and
 //! beyond that stay at twice the most that any frame has reported. A frame that overflows one is redrawn.
+//! A huge scene's first frames, which have no occluders yet, need far more than the rest, so they can shrink too.
 
 use glam::UVec2;
 use mastaba_systems::{
@@ -23,6 +24,9 @@ const MAX_TILES: u32 = 1 << 23;
 const MAX_TRIANGLES: u32 = 1 << 24;
 const FIRST_CLUSTERS: u32 = 1 << 20;
 const FIRST_TRIANGLES: u32 = 1 << 20;
+
+/// Lists shrink after this many frames that needed under a quarter of their peak. Each time, the wait doubles.
+const FIRST_PATIENCE: u32 = 16;
 
 const GROUP_SPAN_BYTES: u64 = 4 * GROUP_SLOTS as u64;
 const DRAWN_BYTES: u64 = 16;
@@ -70,6 +74,10 @@ pub(crate) struct Lists {
     limit: Lengths,
     /// The most that any frame has needed.
     peak: Lengths,
+    /// The most clusters that any has needed in the last `quiet_frames`.
+    recent_clusters: u32,
+    quiet_frames: u32,
+    patience: u32,
     listed_groups: Buffer,
     spans: Buffer,
     drawn: Buffer,
@@ -105,6 +113,9 @@ impl Lists {
             no_pyramid: memory.texture("no pyramid", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()),
             limit,
             peak: Lengths::default(),
+            recent_clusters: 0,
+            quiet_frames: 0,
+            patience: FIRST_PATIENCE,
             listed_groups: empty(),
             spans: empty(),
             drawn: empty(),
@@ -115,7 +126,19 @@ impl Lists {
         }
     }
 
-    /// Makes room for a view of this size. The lists only grow, so earlier views still have theirs.
+    /// Call it before a frame's first [`Self::reserve`].
+    pub fn shrink_if_idle(&mut self, gpu: &Gpu, memory: &Memory) {
+        self.quiet_frames += 1;
+        if self.capacity.clusters <= FIRST_CLUSTERS || self.recent_clusters >= self.peak.clusters / 4 {
+            (self.recent_clusters, self.quiet_frames) = (0, 0);
+        } else if self.quiet_frames >= self.patience {
+            let peak = Lengths { clusters: self.recent_clusters, triangles: 0, ..self.peak };
+            let (overflows, patience) = (self.overflows, self.patience.saturating_mul(2));
+            *self = Self { peak, overflows, patience, ..Self::new(gpu, memory) };
+        }
+    }
+
+    /// Makes room for a view of this size. The lists only grow here, so earlier views still have theirs.
     pub fn reserve(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -209,6 +232,7 @@ impl Lists {
         }
         peak.groups = peak.groups.max(needed.groups);
         peak.clusters = peak.clusters.max(needed.clusters);
+        self.recent_clusters = self.recent_clusters.max(needed.clusters);
         peak.tiles = peak.tiles.max(needed.tiles);
         Ok(())
     }

@@ -181,7 +181,6 @@ impl View {
 
     fn adopt(&mut self, recorder: &mut Recorder<'_>, scene: &Scene, lists: &mut Lists, request: Request) {
         let layers = self.samples.depth_layers.len() as u32;
-        recorder.program.clone_from(&scene.program);
         (self.request, self.variant) = (request, request.variant(recorder.gpu, scene, layers));
         lists.reserve(recorder, &scene.totals, request.size, self.lens_count(), self.variant);
         if !self.samples.suits(request.size, self.variant) {

@@ -66,7 +66,8 @@ pub(super) fn build(mesh: &Mesh) -> Geometry {
     // A pose may bring a hidden triangle to light, and so may the holes in a leaf's texture.
     let may_have_holes = !is_closed && mesh.uvs.iter().any(|uvs| !uvs.is_empty());
     if !mesh.bends() && !may_have_holes {
-        let thinned: Vec<_> = thin_out(&candidates, size).into_par_iter().map(|patch| judge(patch, true)).collect();
+        let thinned: Vec<_> =
+            thin_out(&candidates, size).into_par_iter().map(|patch| judge(patch, true)).collect();
         candidates.extend(thinned);
     }
 

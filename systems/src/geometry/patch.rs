@@ -195,7 +195,8 @@ impl Patch {
 
     fn flags(&self, locked: impl Fn(u32) -> bool) -> Vec<SimplifyVertex> {
         let places = meshopt::generate_position_remap(&adapter(&self.positions));
-        let lasting = |vertex: usize| Traits { normal: Vec3::ZERO, color: Default::default(), ..self.traits[vertex] };
+        let lasting =
+            |vertex: usize| Traits { normal: Vec3::ZERO, color: Default::default(), ..self.traits[vertex] };
         let flags = places.iter().enumerate().map(|(vertex, &first)| {
             let mut flags = SimplifyVertex::None;
             flags.set(SimplifyVertex::Lock, locked(self.sources[vertex]));

@@ -156,9 +156,17 @@ fn what_is_buried_in_a_mesh_is_left_out_only_if_its_material_hides_it() {
     let nested = Mesh { normals: nested.normals, ..Mesh::triangles(nested.positions, nested.indices) };
 
     let mut rig = Rig::new(Path::Floor, 64, 64);
-    let glass = Material { alpha: mastaba::Alpha::Blend, base_color: Vec3::ONE.extend(0.3), ..Material::unlit(GREEN) };
+    let glass = Material {
+        alpha: mastaba::Alpha::Blend,
+        base_color: Vec3::ONE.extend(0.3),
+        ..Material::unlit(GREEN)
+    };
     let place = Transform::at([0.0, 0.0, -2.0]);
-    let ball = rig.world.spawn((place, rig.assets.add_mesh(nested).unwrap(), rig.assets.add_material(glass).unwrap()));
+    let ball = rig.world.spawn((
+        place,
+        rig.assets.add_mesh(nested).unwrap(),
+        rig.assets.add_material(glass).unwrap(),
+    ));
     let full = rig.render();
     rig.renderer.settings.lod_error = mastaba::Settings::default().lod_error;
     let see_through = rig.render();

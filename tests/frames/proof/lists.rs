@@ -74,10 +74,16 @@ fn every_instance_is_drawn_just_under_at_and_over_65_535_workgroups() {
 fn a_frame_that_overflows_the_list_of_clusters_is_redrawn_whole() {
     for mut rig in Rig::each(8, 8) {
         // The list starts with room for 1,048,576.
-        rig.spawn_stack(ribbon(), 8200);
+        let stack = rig.spawn_stack(ribbon(), 8200);
         let frame = rig.render();
         assert_eq!((count(&frame.image, GREEN), frame.stats.drawn()), (64, 8200));
         assert!(!rig.renderer.report().unwrap().overflowed);
+
+        // It shrinks again once it is idle.
+        rig.despawn(&stack[..stack.len() - 1]);
+        let later = (0..20).map(|_| rig.render()).last().unwrap();
+        assert!(later.stats.gpu_memory_bytes < frame.stats.gpu_memory_bytes / 2);
+        assert_same_pixels(&frame.image, &later.image);
     }
 }
 

@@ -48,9 +48,14 @@ fn a_caster_that_moves_rests_and_goes_leaves_no_shadow_behind() {
 fn a_shadow_follows_its_material_and_its_tint() {
     let mut yard = Yard::new(Path::Compute);
     let without = yard.picture();
-    let masked = |alpha| Material { base_color: Vec4::ONE.with_w(alpha), alpha: Alpha::Mask(0.5), ..Material::default() };
+    let masked = |alpha| Material {
+        base_color: Vec4::ONE.with_w(alpha),
+        alpha: Alpha::Mask(0.5),
+        ..Material::default()
+    };
     let material = yard.rig.assets.add_material(masked(1.0)).unwrap();
-    let caster = yard.rig.world.spawn((Transform::at([-2.0, 2.0, 0.0]), yard.rig.cube, material, Tint(Vec4::ONE)));
+    let caster =
+        yard.rig.world.spawn((Transform::at([-2.0, 2.0, 0.0]), yard.rig.cube, material, Tint(Vec4::ONE)));
     let with = yard.picture();
     assert!(differing_pixels(&without, &with, 8) > 100);
 
