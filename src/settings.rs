@@ -61,7 +61,7 @@ impl Default for Settings {
             render_scale: 1.0,
             msaa: Msaa::default(),
             culling: Culling::default(),
-            lod_error: 1.1,
+            lod_error: 1.0,
             raster: Raster::default(),
             shadows: ShadowSettings::default(),
             effects: Effects::default(),

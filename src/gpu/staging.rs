@@ -1,12 +1,9 @@
 //! Mapped memory through which one frame's uploads go. It is mapped again once the GPU has read it.
 
 use std::sync::{
-    Arc, LazyLock,
+    Arc,
     atomic::{AtomicBool, AtomicU32, Ordering},
 };
-
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
-use wgpu::WriteOnly;
 
 use crate::Error;
 
@@ -14,14 +11,6 @@ const FIRST_CHUNK_BYTES: u64 = 2 << 20;
 const CHUNK_BYTES: u64 = 16 << 20;
 /// A chunk that has been idle for this many frames is freed.
 const IDLE_FRAMES: u32 = 32;
-/// What one thread copies at a time.
-const PIECE_BYTES: usize = 1 << 19;
-
-/// One core cannot fill the bus. They are not rayon's global pool, so a frame never queues behind the game's work.
-static COPIERS: LazyLock<ThreadPool> = LazyLock::new(|| {
-    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("mastaba-copy-{index}"));
-    builder.num_threads(4).build().expect("the system refused to start a thread")
-});
 
 /// Tells when all the buffers of a frame are mapped, which is when the GPU has finished it.
 #[derive(Default)]
@@ -78,7 +67,7 @@ impl Staging {
         }
         let view = self.view.as_mut()?;
         let (start, length) = (self.filled, bytes.len().min(view.len() - self.filled));
-        copy(view.slice(start..start + length), &bytes[..length]);
+        view.slice(start..start + length).copy_from_slice(&bytes[..length]);
         self.filled += length;
         Some(Staged { chunk: self.opened - 1, offset: start as u64, bytes: length as u64 })
     }
@@ -126,21 +115,4 @@ impl Staging {
         self.opened = 0;
         Ok(())
     }
-}
-
-fn copy(mut to: WriteOnly<'_, [u8]>, from: &[u8]) {
-    if from.len() < 4 * PIECE_BYTES {
-        return to.copy_from_slice(from);
-    }
-    let ((to, mut to_rest), (from, from_rest)) =
-        (to.into_chunks::<PIECE_BYTES>(), from.as_chunks::<PIECE_BYTES>());
-    to_rest.copy_from_slice(from_rest);
-    let mut pairs = to.into_iter().zip(from);
-    let pieces: [_; CHUNK_BYTES as usize / PIECE_BYTES] = std::array::from_fn(|_| pairs.next());
-    COPIERS.install(|| {
-        pieces
-            .into_par_iter()
-            .flatten_iter()
-            .for_each(|(to, from)| WriteOnly::<[u8]>::from(to).copy_from_slice(from));
-    });
 }
