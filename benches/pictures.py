@@ -58,7 +58,8 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
     print(f"triangles that it draws in the second half: {kept:.0%}")
 
     drawn = (usual.counts("drawn") / usual.counts("instances"))[2:half]
-    print(f"instances drawn in the first half, once settled: {drawn.mean():.1%}, and at most {drawn.max():.1%}")
+    print(f"instances drawn in the first half, once settled: {drawn.mean():.1%}, at most {drawn.max():.1%}")
+    print(f"frames among those that draw a tenth or more: {(np.flatnonzero(drawn >= 0.1) + 2).tolist()}")
     pixels = differences(usual, Film(args, folder, "--culling", "off"))[:, 1]
     print(f"culling on against off: at most {pixels.max():.0f} pixels a frame, and {pixels.sum():.0f} in all")
 

@@ -1,4 +1,5 @@
 use glam::UVec2;
+use mastaba_systems::TextureFormat;
 
 use crate::{Effects, Error, Gpu, ShadowSettings};
 
@@ -25,6 +26,8 @@ pub struct Settings {
     pub tone_map: ToneMap,
     /// How many frames the GPU may be working on.
     pub frames_in_flight: FramesInFlight,
+    /// Room to make ahead of time for textures that will stream in.
+    pub texture_reserve: Option<TextureReserve>,
     /// How a window's pictures meet the screen. One that the window lacks gives way to the nearest it has.
     pub present_mode: wgpu::PresentMode,
     /// What to show in place of the lit scene.
@@ -67,10 +70,21 @@ impl Default for Settings {
             effects: Effects::default(),
             tone_map: ToneMap::default(),
             frames_in_flight: FramesInFlight::default(),
+            texture_reserve: None,
             present_mode: wgpu::PresentMode::AutoVsync,
             debug: DebugView::default(),
         }
     }
+}
+
+/// GPU memory to set aside for textures. A driver holds up frames while it allocates much, so a game that streams
+/// textures has that done while it loads. More can still be added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureReserve {
+    /// The format that they will have.
+    pub format: TextureFormat,
+    /// Their size in all, mips included.
+    pub bytes: u64,
 }
 
 /// Samples in a pixel.

@@ -1,7 +1,9 @@
 //! Making, decoding and loading assets.
 
 use anyhow::Result;
-use mastaba::{Assets, Image, Map, MapKind, Material, Mesh, Scenery, Texture, glam::Vec3};
+use mastaba::{
+    Assets, Image, Map, MapKind, Material, Mesh, Scenery, Texture, TextureFormat, TextureReserve, glam::Vec3,
+};
 use rayon::prelude::*;
 
 use crate::{
@@ -14,7 +16,12 @@ pub const CASES: &[Case] = &[
     Case::new("distinct meshes and materials", (100_000, "of each"), distinct).up_to(3.0),
     Case::new("building levels of detail", (500_000, "triangles"), build_levels),
     Case::new("decoding PNGs and making mips", (32, "megapixels"), decode),
-    Case::new("streaming textures in", (1024, "MiB"), stream).up_to(3.0),
+    Case::new("streaming textures in", (1024, "MiB"), |bench, amount| stream(bench, amount, false))
+        .up_to(3.0),
+    Case::new("streaming textures into a reserve", (1024, "MiB"), |bench, amount| {
+        stream(bench, amount, true)
+    })
+    .up_to(3.0),
 ];
 
 /// The side of a texture of one megapixel, which takes 4 MiB.
@@ -53,10 +60,14 @@ fn decode(_: &mut Bench, count: u32) -> Result<Row> {
     Row::total(|| (0..count).into_par_iter().try_for_each(add).map(|()| assets.wait()))
 }
 
-fn stream(bench: &mut Bench, mebibytes: u32) -> Result<Row> {
+fn stream(bench: &mut Bench, mebibytes: u32, reserves: bool) -> Result<Row> {
     let count = mebibytes.div_ceil(4);
     let mut plot = Plot::new(count);
     let mut stage = Stage::over(bench, &plot)?;
+    // Mips add a third.
+    let reserve =
+        TextureReserve { format: TextureFormat::Rgba8, bytes: (u64::from(mebibytes) << 20) * 3 / 2 };
+    stage.renderer.settings.texture_reserve = reserves.then_some(reserve);
     let (assets, pixels) = (stage.assets.clone(), grain().into_flattened());
     let (cube, mut materials) = (assets.add_mesh(Mesh::cube())?, Vec::new());
     for _ in 0..count {

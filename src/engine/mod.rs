@@ -102,6 +102,7 @@ impl Engine {
 
         if let Some(job) = job {
             self.shot.copy_from(job);
+            self.scene.textures.reserve(job.settings.texture_reserve);
             self.scene.update(&mut recorder, &job.packet, job.upload_everything, &mut self.errors);
             if self.scene.textures.has_stopped() {
                 return Err(if self.gpu.is_lost() { Error::DeviceLost } else { Error::OutOfMemory });

@@ -106,7 +106,8 @@ fn state(variant: Variant, fragment: Option<&'static str>) -> DrawState {
         depth: Some(wgpu::DepthStencilState {
             format: Samples::DEPTH_FORMAT,
             depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::Greater),
+            // The later of two equally far wins, as the greater id does in compute.
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
             stencil: Default::default(),
             bias: Default::default(),
         }),

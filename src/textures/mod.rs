@@ -28,6 +28,8 @@ use screen::Screens;
 use staging::Batch;
 use streamer::{Request, Step, Streamer};
 
+use crate::TextureReserve;
+
 /// Why a texture did not reach the GPU. What was at its index stays there.
 #[derive(Debug, thiserror::Error)]
 pub enum TextureStoreError {
@@ -73,6 +75,7 @@ pub(crate) struct TextureStore {
     steps: Receiver<Step>,
     streamer: Option<thread::JoinHandle<()>>,
     pending: u32,
+    reserved: Option<TextureReserve>,
     progress: Progress,
     stopped: bool,
 }
@@ -98,6 +101,7 @@ impl TextureStore {
             steps,
             streamer: Some(thread::spawn(|| streamer.run())),
             pending: 0,
+            reserved: None,
             progress: Progress::default(),
             stopped: false,
         }
@@ -108,6 +112,15 @@ impl TextureStore {
         self.pending += 1;
         // If the streamer has stopped, `upload` says so.
         self.requests.send(Request::Set(index, texture)).ok();
+    }
+
+    /// Makes the room that the settings ask for, if it has not already.
+    pub fn reserve(&mut self, wanted: Option<TextureReserve>) {
+        let before = mem::replace(&mut self.reserved, wanted);
+        if let Some(TextureReserve { format, bytes }) = wanted.filter(|_| wanted != before) {
+            self.pending += 1;
+            self.requests.send(Request::Reserve(format, bytes)).ok();
+        }
     }
 
     /// Records one frame's share of the queue, before any pass. `encoder` must be submitted before the next

@@ -9,7 +9,7 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Sender};
-use mastaba_systems::Texture;
+use mastaba_systems::{Texture, TextureFormat};
 
 use super::{
     TextureStoreError,
@@ -29,6 +29,8 @@ const LINGER: Duration = Duration::from_secs(2);
 /// From the render thread.
 pub enum Request {
     Set(u32, Option<Arc<Texture>>),
+    /// Makes room for this many bytes of a format, and for uploading them.
+    Reserve(TextureFormat, u64),
     /// A staging buffer that is mapped again.
     Refill(wgpu::Buffer),
     /// An outgrown atlas. Freeing one can take the driver milliseconds.
@@ -63,6 +65,7 @@ pub struct Streamer {
     batch: Batch,
     spare_buffers: Vec<wgpu::Buffer>,
     buffers_in_use: usize,
+    keeps_buffers: bool,
 }
 
 impl Streamer {
@@ -80,6 +83,7 @@ impl Streamer {
             batch: Batch::default(),
             spare_buffers: Vec::new(),
             buffers_in_use: 0,
+            keeps_buffers: false,
         }
     }
 
@@ -111,6 +115,7 @@ impl Streamer {
                 self.batch.settled += u32::from(self.wishes.remove(&index).is_some());
                 self.removals.push(index);
             }
+            Request::Reserve(format, bytes) => self.reserve(format, bytes)?,
             Request::Refill(buffer) => {
                 self.buffers_in_use -= 1;
                 self.spare_buffers.push(buffer);
@@ -125,7 +130,7 @@ impl Streamer {
         if let Ok(request) = self.inbox.recv_timeout(LINGER) {
             return self.accept(request);
         }
-        self.spare_buffers.clear();
+        self.spare_buffers.retain(|_| self.keeps_buffers);
         self.wait()
     }
 
@@ -199,7 +204,7 @@ impl Streamer {
             let need = &mut needs[level.family as usize];
             *need = level.tiles.iter().map(|tile| tile.region.page + 1).fold(*need, u32::max);
         }
-        let limit = self.device.limits().max_texture_array_layers.min(MOST_PAGES);
+        let limit = self.page_limit();
         if needs.iter().any(|&need| need > limit) {
             return Ok(false);
         }
@@ -218,6 +223,29 @@ impl Streamer {
             }
         }
         Ok(true)
+    }
+
+    /// It is only a hint, so what the device cannot give is left until a texture needs it.
+    fn reserve(&mut self, format: TextureFormat, bytes: u64) -> Result<(), Stopped> {
+        let format = if self.device_has_bc() { format } else { TextureFormat::Rgba8 };
+        let family = Family::of(format);
+        let pages =
+            bytes.div_ceil(format.level_bytes([PAGE; 2].into()) as u64).min(self.page_limit().into()) as u32;
+        if pages > self.capacities[family as usize]
+            && let Some(larger) = self.allocate(family, pages)
+        {
+            self.capacities[family as usize] = pages;
+            self.send(Step::Grow(family, larger))?;
+        }
+        let missing = STAGING_BUFFERS - self.buffers_in_use - self.spare_buffers.len();
+        self.spare_buffers.extend((0..missing).map(|_| staging::create_buffer(&self.device)));
+        self.keeps_buffers = true;
+        self.batch.settled += 1;
+        Ok(())
+    }
+
+    fn page_limit(&self) -> u32 {
+        self.device.limits().max_texture_array_layers.min(MOST_PAGES)
     }
 
     /// About how many pages the queued textures will fill, leaving out those that replace another.

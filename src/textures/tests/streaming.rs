@@ -39,6 +39,20 @@ fn a_large_replacement_arrives_within_the_budget_and_shows_only_when_whole() {
 }
 
 #[test]
+fn textures_that_fit_a_reserve_allocate_nothing_more() {
+    let mut rig = Rig::with(&USUAL, [flat(4, 4, tag(1))]);
+    rig.store.reserve(Some(crate::TextureReserve { format: crate::TextureFormat::Rgba8, bytes: 48 << 20 }));
+    rig.frame(true).unwrap();
+    let reserved = rig.store.memory_bytes();
+    for index in 2..=7 {
+        rig.set(index, flat(1024, 1024, tag(index)));
+        rig.frame(true).unwrap();
+    }
+    assert!(rig.colors(1..=7).into_iter().eq((1..=7).map(|index| Some(tag(index)))));
+    assert_eq!(rig.store.memory_bytes(), reserved);
+}
+
+#[test]
 fn growing_keeps_what_is_resident_and_wastes_little() {
     let mut rig = Rig::new(&USUAL);
     for index in 1..=20 {

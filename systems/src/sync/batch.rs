@@ -67,7 +67,8 @@ impl Batch {
         let shift = (64 - (most - least).max_element().leading_zeros()).saturating_sub(BITS_PER_AXIS);
         let key = |newcomer: &Newcomer| {
             let I64Vec3 { x, y, z } = newcomer.point.wrapping_sub(least) >> shift;
-            u64::from(newcomer.size_class) << (3 * BITS_PER_AXIS)
+            // Large things come first, so a detail in the plane of a wall wins the tie, as it does when drawn late.
+            u64::from(NOWHERE - newcomer.size_class) << (3 * BITS_PER_AXIS)
                 | spread(x) << 2
                 | spread(z) << 1
                 | spread(y)

@@ -96,9 +96,9 @@ impl Yard {
             // The filter's faint tail may reach past the margin.
             let right = if shaded { found <= lit / 8 } else { found.saturating_add(1) >= lit };
             if !right {
-                let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/shadows.png");
-                image.save_png(path).unwrap();
-                panic!("pixel {x}, {y} is {found}, and {lit} when lit; it is shaded: {shaded}; see {path}");
+                let path = std::env::temp_dir().join("mastaba-shadows.png");
+                image.save_png(&path).unwrap();
+                panic!("pixel {x}, {y} is {found}, and {lit} when lit; it is shaded: {shaded}; see {path:?}");
             }
             darkened += usize::from(shaded && lit > 20);
         }

@@ -93,6 +93,7 @@ pub fn show_settings(ui: &mut Ui, renderer: &mut Renderer) {
         effects,
         tone_map,
         frames_in_flight,
+        texture_reserve: _,
         present_mode,
         debug: _,
     } = &mut renderer.settings;
