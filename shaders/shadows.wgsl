@@ -50,7 +50,7 @@ struct Receiver {
 // Lifts the point clear of its own surface, which the map and the camera may each have simplified.
 fn receiver_of(s: Surface, to_light: vec3f, texel: f32) -> Receiver {
     let normal = select(s.face_normal, to_light, s.billboard_reach > 0.0);
-    let simplified = shadows.lod_error * (texel + metres_per_pixel(length(s.position)));
+    let simplified = select(0.0, shadows.lod_error * (texel + metres_per_pixel(length(s.position))), s.simplifies);
     // Where the filter's plane is less steep than the surface, the lift must clear the filter's own reach.
     let lift = max(0.75, 1.9 * saturate(1.0 - dot(normal, to_light) / SHADOW_LEAST_FACING));
     return Receiver(s.position + normal * (lift * texel + 0.5 * simplified + s.billboard_reach), normal);

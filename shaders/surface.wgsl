@@ -19,6 +19,8 @@ struct Surface {
     clearcoat_roughness: f32,
     unlit: bool,
     receives_shadows: bool,
+    // Whether its mesh has coarser levels, so that a shadow map may hold another shape than the camera sees.
+    simplifies: bool,
     // How far a point of a billboard is from its pivot, or 0. It turns to face each light that it blocks.
     billboard_reach: f32,
 }
@@ -142,6 +144,7 @@ fn surface_at(triangle: Triangle, position: vec2f) -> Surface {
     surface.clearcoat_roughness = material.clearcoat_roughness;
     surface.unlit = has(material.flags, MATERIAL_UNLIT) || (is_stroke && !has_normals(triangle));
     surface.receives_shadows = !has(triangle.instance.flags, INSTANCE_RECEIVES_NO_SHADOW);
+    surface.simplifies = meshes[triangle.instance.mesh].level_count > 1u;
     if has(triangle.instance.flags, INSTANCE_BILLBOARD) {
         surface.billboard_reach = distance(surface.position, triangle.placement.origin);
     }

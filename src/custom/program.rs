@@ -36,6 +36,10 @@ impl Program {
         Self { wgsl, pipelines: Pipelines::default(), ids: shaders.iter().map(|code| code.id).collect() }
     }
 
+    pub fn newest_id(&self) -> Option<u32> {
+        self.ids.last().copied()
+    }
+
     pub fn has(&self, code: &ShaderCode) -> bool {
         self.ids.binary_search(&code.id).is_ok()
     }

@@ -23,8 +23,8 @@ pub(super) struct Canvas {
     sheets: Vec<Sheet>,
     /// The UI goes on a copy, because a sheet keeps what a frame does not paint.
     with_ui: Option<Texture>,
-    /// The switches of the last frame's shaders.
-    variant: Variant,
+    /// The switches of the last frame's shaders, and its newest custom one.
+    shaders: (Variant, Option<u32>),
 }
 
 /// What the cameras with one target draw into.
@@ -51,7 +51,8 @@ impl Canvas {
         self.prepare_cameras(recorder, scene, lists, shot);
         self.prepare_sheets(recorder, scene, shot);
         let variant = self.cameras.iter().map(CameraView::variant).collect();
-        let is_new = std::mem::replace(&mut self.variant, variant) != variant;
+        let shaders = (variant, scene.program.as_ref().and_then(|program| program.newest_id()));
+        let is_new = std::mem::replace(&mut self.shaders, shaders) != shaders;
         for (index, camera) in self.cameras.iter().enumerate() {
             let picture = self.sheet(camera.target).expect("each camera has a sheet");
             if is_new {

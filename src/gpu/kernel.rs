@@ -43,6 +43,21 @@ pub(super) enum Pipeline {
 }
 
 impl Pipeline {
+    pub fn is_compiled(self, gpu: &Gpu, variant: Variant, program: Option<&Program>) -> bool {
+        let key = self.key(variant);
+        let (pipelines, _) = owner(gpu, key.2, program);
+        pipelines.compute.lock().contains_key(&key) || pipelines.render.lock().contains_key(&key)
+    }
+
+    pub fn key(self, variant: Variant) -> Key {
+        match self {
+            Self::Compute(Kernel { shader, entry }) => (shader.name, entry, shader.narrow(variant)),
+            Self::Render(Draw { shader, vertex, state }) => {
+                (shader.name, state(variant).fragment.unwrap_or(vertex), variant)
+            }
+        }
+    }
+
     pub fn compile(self, gpu: &Gpu, variant: Variant, program: Option<&Program>) {
         match self {
             Self::Compute(kernel) => drop(kernel.compiled(gpu, variant, program)),
@@ -64,7 +79,7 @@ pub(super) struct Layout {
 }
 
 /// The shader, the entry point and the switches.
-type Key = (&'static str, &'static str, Variant);
+pub(super) type Key = (&'static str, &'static str, Variant);
 
 /// A cell for each pipeline, so that compiling one does not hold up the others.
 type Cache<P> = Mutex<HashMap<Key, Arc<OnceLock<Arc<Compiled<P>>>>>>;
@@ -82,9 +97,9 @@ impl Kernel {
         variant: Variant,
         program: Option<&Program>,
     ) -> Arc<Compiled<wgpu::ComputePipeline>> {
-        let variant = self.shader.narrow(variant);
+        let key @ (.., variant) = Pipeline::Compute(*self).key(variant);
         let (pipelines, program) = owner(gpu, variant, program);
-        cached(&pipelines.compute, (self.shader.name, self.entry, variant), || {
+        cached(&pipelines.compute, key, || {
             let (module, bindings) = compile(gpu, self.shader, variant, program, &[self.entry]);
             let pipeline = gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(self.entry),
@@ -108,9 +123,9 @@ impl Draw {
         program: Option<&Program>,
     ) -> Arc<Compiled<wgpu::RenderPipeline>> {
         let (pipelines, program) = owner(gpu, variant, program);
-        let state = (self.state)(variant);
-        let last_entry = state.fragment.unwrap_or(self.vertex);
-        cached(&pipelines.render, (self.shader.name, last_entry, variant), || {
+        let key @ (_, last_entry, _) = Pipeline::Render(*self).key(variant);
+        cached(&pipelines.render, key, || {
+            let state = (self.state)(variant);
             let entries = [self.vertex, last_entry];
             let (module, bindings) = compile(gpu, self.shader, variant, program, &entries);
             let targets = [state.color];

@@ -1,6 +1,6 @@
 //! What every pass records through: uploads, dispatches and draws, timed under the pass's name.
 
-use std::{panic::resume_unwind, sync::Arc};
+use std::{collections::HashSet, panic::resume_unwind, sync::Arc};
 
 use bytemuck::Pod;
 use glam::UVec2;
@@ -102,7 +102,10 @@ impl<'a> Recorder<'a> {
         rehearsal.rehearsed = Some(Vec::new());
         work(&mut rehearsal);
 
-        let wanted = rehearsal.rehearsed.take().unwrap_or_default();
+        let mut wanted = rehearsal.rehearsed.take().unwrap_or_default();
+        let mut keys = HashSet::new();
+        wanted
+            .retain(|&(it, variant)| keys.insert(it.key(variant)) && !it.is_compiled(gpu, variant, program));
         let compile = |&(pipeline, variant): &(Pipeline, Variant)| {
             gpu.catching_faults(|| {
                 pipeline.compile(gpu, variant, program);

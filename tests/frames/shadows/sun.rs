@@ -64,7 +64,7 @@ fn no_surface_shades_itself_at_any_angle_of_the_sun() {
 #[test]
 fn a_simplified_ball_is_clean_on_its_lit_side_and_its_shadow_does_not_pop_in_a_dolly() {
     let mut yard = Yard::new(Path::Compute);
-    yard.rig.renderer.settings.lod_error = 0.75;
+    yard.rig.renderer.settings.lod_error = mastaba::Settings::default().lod_error;
     let ball = yard.rig.assets.add_mesh(Mesh::sphere(48)).unwrap();
     yard.rig.world.spawn((Transform::at([-3.0, 3.0, -0.9]).with_scale([2.0; 3]), ball, yard.chalk));
     yard.look([-4.8, 4.8, -1.44], [-3.0, 3.0, -0.9]);
