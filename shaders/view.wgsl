@@ -16,8 +16,8 @@ struct Lens {
 }
 
 struct View {
-    // What the pyramid was drawn with. In phase one that is the last frame's lens.
-    pyramid_from_world: mat4x4f,
+    // Lavapipe 22 compiles a shader again for every dispatch, and leaks it, if it reads a matrix here.
+    unused: vec2u,
     size: vec2u,
     phase: u32,
     flags: u32,
@@ -34,7 +34,8 @@ struct View {
     // The compute rasteriser takes a triangle whose rectangle has at most this many pixels.
     compute_pixels: u32,
     lens_count: u32,
-    unused: vec2u,
+    // What the pyramid was drawn with. In phase one that is the last frame's lens.
+    pyramid_from_world: mat4x4f,
     // A camera has one. A `LAYERED` view looks through several in one go, as a light does for its maps.
     lenses: array<Lens, MOST_LENSES>,
 }

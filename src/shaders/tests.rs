@@ -98,8 +98,8 @@ fn rust_and_wgsl_lay_out_shared_structs_alike() {
         ior alpha_cutoff clearcoat clearcoat_roughness maps map_count shader parameters reach unused);
     assert_twins!(CULL, "Lens", LensUniform: clip_from_world world_from_view planes eye_cell layer eye_fraction unused
         pixel_size);
-    let mut view = offsets!(ViewUniform: pyramid_from_world size phase flags lod_error layers excluded group_count
-        group_capacity cluster_capacity tile_capacity triangle_capacity compute_pixels lens_count unused);
+    let mut view = offsets!(ViewUniform: unused size phase flags lod_error layers excluded group_count
+        group_capacity cluster_capacity tile_capacity triangle_capacity compute_pixels lens_count pyramid_from_world);
     view.push(("lenses".into(), size_of::<ViewUniform>()));
     assert_eq!(layout_in(&CULL, "View").1, view);
     assert_twins!(CULL, "PhaseCounters", PhaseCounters: groups instances listed work tiles hardware_triangles);

@@ -19,7 +19,7 @@ pub(super) const PHASE_BYTES: u64 = (size_of::<ViewUniform>()
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct ViewUniform {
-    pub pyramid_from_world: [f32; 16],
+    pub unused: [u32; 2],
     pub size: [u32; 2],
     pub phase: u32,
     pub flags: u32,
@@ -33,7 +33,7 @@ pub(crate) struct ViewUniform {
     pub triangle_capacity: u32,
     pub compute_pixels: u32,
     pub lens_count: u32,
-    pub unused: [u32; 2],
+    pub pyramid_from_world: [f32; 16],
 }
 
 #[repr(C)]
