@@ -33,7 +33,7 @@ fn lamplight(s: Surface, finish: Finish, position: vec2f) -> vec3f {
     let slice = lamp_slice_at(-dot(s.position, lens().world_from_view[2]));
     let bands = vec3u(cell.x, light.grid.x + cell.y, light.grid.x + light.grid.y + slice) * lamp_band_words();
     var sum = vec3f(0.0);
-    for (var summary = 0u; summary < lamp_summaries(); summary++) {
+    for (var summary = 0u; bands.x + summary < bands.x + lamp_summaries(); summary++) {
         for (var words = in_all_bands(bands + summary); words != 0u; words &= words - 1u) {
             let word = 32u * summary + firstTrailingBit(words);
             for (var lit = in_all_bands(bands + lamp_summaries() + word); lit != 0u; lit &= lit - 1u) {

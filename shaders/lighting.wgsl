@@ -16,7 +16,8 @@ fn light_surface(s: Surface, position: vec2f) -> Lit {
     let finish = finish_of(s);
     let uncoated = 1.0 - finish.coat;
     var radiance = (finish.diffuse * diffuse_sky(s.normal) * s.occlusion + s.emissive) * uncoated;
-    if any(light.sun > vec3f(0.0)) && faces_light(s, light.to_sun) {
+    // No branch here is on a uniform alone: lavapipe 22 would compile and leak a copy for every dispatch.
+    if any(light.sun > vec3f(0.0)) & faces_light(s, light.to_sun) {
         radiance += scattered(s, finish, light.to_sun) * light.sun * sun_visibility(s, position);
     }
     if LAMPS {
@@ -32,7 +33,7 @@ fn light_surface(s: Surface, position: vec2f) -> Lit {
     }
 
     var clear = 1.0;
-    if light.fog > 0.0 {
+    if light.fog * dot(s.position, s.position) > 0.0 {
         clear = clearness(s);
         radiance = mix(fog_color(-s.to_eye), radiance, clear);
     }

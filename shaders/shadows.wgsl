@@ -24,12 +24,13 @@ struct LampMap {
 }
 
 struct Shadows {
-    world_from_sun: mat3x3f,
     depth_per_metre: f32,
     // How far casters and receivers may stray from their full meshes, in texels and in pixels.
     lod_error: f32,
     cascade_count: u32,
     lamp_map_count: u32,
+    // Not first, for the reason that `View` gives.
+    world_from_sun: mat3x3f,
     cascades: array<Cascade, SHADOW_CASCADES>,
     lamp_maps: array<LampMap, SHADOW_LAMP_MAPS>,
 }

@@ -40,7 +40,7 @@ fn exposed_background(direction: vec3f) -> vec3f {
     let inside = SUN_DISC_RADIUS - distance(direction, light.to_sun);
     let covered = saturate(0.5 + inside / max(lens().pixel_size.x, 1e-6)) * smoothstep(-0.004, 0.004, direction.y);
     var radiance = sharp_sky(direction) * sky.scale + light.sun * (light.sun_disc * covered);
-    if !PANORAMA && sky.clouds > 0.0 && direction.y > 0.0 {
+    if !PANORAMA && min(sky.clouds, direction.y) > 0.0 {
         radiance = behind_clouds(radiance, direction);
     }
     return radiance * light.exposure;

@@ -34,11 +34,11 @@ pub(crate) static SHADERS: &[&crate::shaders::Shader] = &[&atlas::KEEP_SHADER];
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct ShadowUniform {
-    world_from_sun: [[f32; 4]; 3],
     depth_per_metre: f32,
     lod_error: f32,
     cascade_count: u32,
     lamp_map_count: u32,
+    world_from_sun: [[f32; 4]; 3],
     cascades: [CascadeRecord; SHADOW_CASCADES as usize],
     lamp_maps: [LampMapRecord; SHADOW_LAMP_MAPS as usize],
 }
