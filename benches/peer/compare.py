@@ -8,7 +8,6 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -73,10 +72,6 @@ class Comparison:
         self.scenes: dict[int | None, Path] = {}
         self.results: dict[tuple[str | Path, ...], Result] = {}
 
-    @cached_property
-    def has_shadows(self) -> bool:
-        return "--shadows" in run(self.mastaba, "bench", "--help")
-
     def scene(self, instances: int | None) -> Path:
         if instances not in self.scenes:
             seed = str(self.args.seed)
@@ -100,7 +95,7 @@ class Comparison:
     def both(self, row: Row) -> tuple[Result, Result]:
         size, frames = self.args.size or row.size, self.args.frames or row.frames
         work = [str(self.scene(row.instances)), "--size", size, "--frames", str(frames), "--moving", str(row.moving)]
-        our_shadows = ["--shadows", "on" if row.shadows else "off"] if row.shadows or self.has_shadows else []
+        our_shadows = ["--shadows", "on" if row.shadows else "off"]
         ours = self.measure(self.mastaba, "bench", *work, "--json", *row.ours.split(), *our_shadows)
         theirs = self.measure(self.bevy, *work, *row.theirs.split(), *(["--shadows"] if row.shadows else []))
         return ours, theirs
@@ -139,7 +134,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def compare(args: argparse.Namespace) -> int:
     comparison = Comparison(args)
-    usual = [name for name, row in ROWS.items() if name != "software" and (comparison.has_shadows or not row.shadows)]
+    usual = [name for name in ROWS if name != "software"]
     table, adapters, status = [], set(), 0
     for row in (ROWS[name] for name in args.rows or usual):
         try:

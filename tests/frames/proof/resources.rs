@@ -3,7 +3,10 @@
 use std::{collections::VecDeque, process::Command};
 
 use fastrand::Rng;
-use mastaba::{Error, Gpu, Mesh, Scenery, Transform, glam::DVec3, limits::MAX_SIDE, wgpu};
+use mastaba::{
+    Alpha, Effects, Error, Gpu, Lamp, Material, Mesh, Scenery, Settings, ShadowSettings, Sky, Transform,
+    glam::DVec3, limits::MAX_SIDE, wgpu,
+};
 
 use super::props::{RED, amount, in_cube};
 use crate::rig::{Path, Rig};
@@ -63,8 +66,7 @@ fn memory_stays_flat_while_things_come_and_go_and_reports_are_never_read() {
     const ROUND: u64 = 25;
     alone(|| {
         let gpu = Gpu::new().unwrap();
-        let mut rig =
-            Rig::on(&gpu, mastaba::Settings { raster: Default::default(), ..Path::Floor.settings(1, 1) });
+        let mut rig = Rig::on(&gpu, Settings { raster: Default::default(), ..Path::Floor.settings(1, 1) });
         rig.spawn_card([0.0, 0.0, -10.0], [8.0; 2], RED);
         let (mut random, mut batches) = (Rng::with_seed(9), VecDeque::new());
         let mut round = |rig: &mut Rig| {
@@ -97,5 +99,29 @@ fn memory_stays_flat_while_things_come_and_go_and_reports_are_never_read() {
         println!("GPU and resident bytes: {warm:?} after a quarter of the frames, {last:?} after all");
         assert!(last.0 <= warm.0 + warm.0 / 100);
         assert!(last.1 <= warm.1 + (8 << 20));
+    });
+}
+
+#[test]
+fn memory_stays_flat_under_every_light_and_effect() {
+    alone(|| {
+        let shadows = ShadowSettings { resolution: 256, ..ShadowSettings::default() };
+        let settings = Settings { shadows, effects: Effects::ALL, ..Settings::sized(32, 24) };
+        let mut rig = Rig::on(&Gpu::new().unwrap(), settings);
+        rig.add_sun();
+        rig.set_sky(Sky { fog: 0.01, clouds: 0.5, ..Sky::default() });
+        rig.world.spawn((Transform::at([0.0, 2.0, -3.0]), Lamp { shadows: true, ..Lamp::point(9.0, 9.0) }));
+        let [_, glass] = [(Alpha::Opaque, -6.0), (Alpha::Blend, -4.0)].map(|(alpha, z)| {
+            let paint = rig.assets.add_material(Material { alpha, ..Material::matte(RED) }).unwrap();
+            rig.world.spawn((Transform::at([0.0, 0.0, z]), rig.cube, paint))
+        });
+        let [warm, last] = [20, 60].map(|frames| {
+            for frame in 0..frames {
+                rig.place(glass, Transform::at([0.01 * f64::from(frame), 0.0, -4.0]));
+                rig.render();
+            }
+            process_bytes("VmRSS:")
+        });
+        assert!(last <= warm + (8 << 20), "from {warm} to {last} bytes");
     });
 }
