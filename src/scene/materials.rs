@@ -170,7 +170,8 @@ impl Materials {
         let parameters =
             material.custom.as_ref().map_or(&[][..], |custom| custom.parameters.as_chunks::<4>().0);
         let map_bytes = size_of_val(&*self.maps) as u64;
-        let block = heap.allocate(recorder, map_bytes + size_of_val(parameters) as u64, "a material")?;
+        let block = heap.allocate(map_bytes + size_of_val(parameters) as u64, "a material")?;
+        heap.grow(recorder);
         let start = u64::from(block.offset) * UNIT;
         recorder.upload(&heap.table, start, &self.maps);
         recorder.upload(&heap.table, start + map_bytes, parameters);

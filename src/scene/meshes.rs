@@ -119,9 +119,11 @@ impl Meshes {
             self.queue.extend(self.refused.0.drain(..));
             self.refused.1 = heap.frees;
         }
-        // Placing them all first grows the heap before the copies, which can then be joined into one.
+        // The heap grows once, to a size that does not depend on which mesh was built first, and before the
+        // copies, which can then be joined into one.
         let mut budget = if everything { u64::MAX } else { FRAME_BUDGET_BYTES };
-        self.place(recorder, heap, budget, errors);
+        self.place(heap, budget, errors);
+        heap.grow(recorder);
         while budget > 0
             && let Some(index) = self.queue.pop_front()
         {
@@ -149,18 +151,12 @@ impl Meshes {
     }
 
     /// Finds room for the meshes that this frame's budget reaches.
-    fn place(
-        &mut self,
-        recorder: &mut Recorder<'_>,
-        heap: &mut Heap,
-        mut budget: u64,
-        errors: &mut Vec<Error>,
-    ) {
+    fn place(&mut self, heap: &mut Heap, mut budget: u64, errors: &mut Vec<Error>) {
         for &index in &self.queue {
             let Some(upload) = &mut self.entries[index as usize].upload else { continue };
             let bytes = parts(&upload.geometry).iter().map(|part| part.len() as u64).sum();
             if upload.block.is_none() {
-                match heap.allocate(recorder, bytes, "a mesh") {
+                match heap.allocate(bytes, "a mesh") {
                     Ok(block) => (upload.block, upload.refused) = (Some(block), false),
                     Err(error) => {
                         errors.extend((!upload.refused).then_some(error));
