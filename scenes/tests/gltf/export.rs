@@ -69,3 +69,13 @@ fn poses_are_frozen_and_textures_embedded() {
     assert_eq!(describe(&back), describe(&scene));
     assert_eq!(describe(&back).0.unwrap().max, DVec3::new(1.0, 5.0, 1.0));
 }
+
+#[test]
+fn the_sun_that_shines_is_the_one_exported() {
+    let (assets, mut world) = (Assets::new(), World::new());
+    let white = Sun { color: Vec3::ONE, illuminance: 2.0 };
+    world
+        .spawn_batch([Sun { color: Vec3::X, illuminance: 3.0 }, white].map(|sun| (Transform::IDENTITY, sun)));
+    let mut back = open(&exported(&mut Scene::still(world), &assets), &assets);
+    assert_eq!(Vec::from_iter(back.world.query_mut::<&Sun>().into_iter().copied()), [white]);
+}

@@ -11,6 +11,13 @@ pub struct Sun {
     pub illuminance: f32,
 }
 
+impl Sun {
+    /// What ranks it among several suns.
+    pub fn brightness(&self) -> f32 {
+        self.illuminance * self.color.element_sum()
+    }
+}
+
 impl Default for Sun {
     fn default() -> Self {
         Self { color: Vec3::new(1.0, 0.96, 0.9), illuminance: 3.0 }

@@ -18,12 +18,11 @@ pub(super) fn gather(
     packet: &mut FramePacket,
     problems: &mut Problems,
 ) {
-    let brightness = |sun: &Sun| sun.illuminance * sun.color.element_sum();
     packet.sun = None;
     each_shining(world, links, ancestors, problems, |sun: &Sun, placement| {
         check([("sun", is_light(sun.color, sun.illuminance))])?;
         let toward = -placement.forward().ok_or(Problem::InvalidTransform)?;
-        if packet.sun.is_none_or(|(best, _)| brightness(sun) > brightness(&best)) {
+        if packet.sun.is_none_or(|(best, _)| sun.brightness() > best.brightness()) {
             packet.sun = Some((*sun, toward));
         }
         Ok(())

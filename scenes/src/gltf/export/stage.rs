@@ -22,7 +22,7 @@ fn rigid(matrix: DAffine3) -> Transform {
 
 pub fn add_lights(glb: &mut Glb, world: &World) {
     let brightest =
-        shown::<Sun>(world).into_iter().max_by(|a, b| a.1.illuminance.total_cmp(&b.1.illuminance));
+        shown::<Sun>(world).into_iter().min_by(|a, b| b.1.brightness().total_cmp(&a.1.brightness()));
     let sun = brightest.map(|(_, sun, at)| (at, "directional", sun.color, sun.illuminance, json!({})));
     let lamps = shown::<Lamp>(world).into_iter().map(|(_, lamp, at)| {
         let mut light = if lamp.range.is_finite() { json!({ "range": lamp.range }) } else { json!({}) };
