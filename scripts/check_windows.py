@@ -227,6 +227,12 @@ def headless(bench: Bench) -> None:
     expect((picture[..., RED] > picture[..., BLUE] + 40).mean() > 0.05, "there are golden spheres")
 
 
+def pyramid(bench: Bench) -> None:
+    lines = subprocess.check_output([bench.built / "examples/pyramid"], text=True).splitlines()
+    first, second, *_, last = (int(line.split()[2]) for line in lines)
+    expect(second < first / 10 < last, "the wall hides the crates until the camera rises")
+
+
 def host_device(bench: Bench) -> None:
     with bench.example("host_device") as example:
         example.resize(400, 240)
@@ -284,6 +290,7 @@ CHECKS = [
     the_viewer_refuses_a_missing_first_scene,
     cubes,
     headless,
+    pyramid,
     host_device,
     split_screen,
     custom_material,

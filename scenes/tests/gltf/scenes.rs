@@ -148,3 +148,54 @@ fn specular_glossiness_without_a_fallback_is_approximated() {
     assert_eq!(*material, Material { roughness: 0.25, ..Material::matte([1.0, 0.0, 0.0]) });
     assert!(file.load(&assets).unwrap().warnings()[0].contains("approximated"));
 }
+
+#[test]
+fn each_interpolation_moves_a_node_as_gltf_says() {
+    // A quarter of the way, Hermite's weights are 5/32 for the end and 9/64 of two seconds for the first tangent.
+    let spline = [0., 0., 16., 0., 32., 0.];
+    for (kind, heights, expected) in
+        [("STEP", &[2., 32.][..], 2.0), ("LINEAR", &[0., 32.], 8.0), ("CUBICSPLINE", &spline, 9.5)]
+    {
+        let (mut file, assets) = (File::square(), Assets::new());
+        let keys = file.floats(&Vec::from_iter(heights.iter().map(|&y| [0., y, 0.])));
+        let times = file.floats(&[[0.], [2.]]);
+        file.animate(0, times, keys);
+        file.json["animations"][0]["samplers"][0]["interpolation"] = json!(kind);
+        let mut scene = file.open(&assets);
+        scene.seek(0.5);
+        assert_eq!(Info::of(&scene.world, &assets).bounds.unwrap().max.y, expected + 1.0, "{kind}");
+    }
+}
+
+#[test]
+fn morph_weights_are_animated() {
+    let (mut file, assets) = (File::square(), Assets::new());
+    file.primitive()["targets"] = json!([{ "POSITION": file.floats(&[[0., 0., 8.]; 4]) }]);
+    let (times, weights) = (file.floats(&[[0.], [2.]]), file.floats(&[[0.], [1.]]));
+    file.animate(0, times, weights);
+    file.json["animations"][0]["channels"][0]["target"]["path"] = json!("weights");
+    let mut scene = file.open(&assets);
+    scene.seek(0.5);
+    assert_eq!(Info::of(&scene.world, &assets).bounds.unwrap().max.z, 2.0);
+}
+
+#[test]
+fn a_second_uv_set_an_orthographic_camera_and_a_texture_of_an_extension_arrive() {
+    for extension in ["EXT_texture_webp", "KHR_texture_basisu"] {
+        let (mut file, assets) = (File::everything(), Assets::new());
+        file.primitive()["attributes"]["TEXCOORD_1"] = json!(file.floats(&[[0.25, 0.75]; 4]));
+        let lens = json!({ "xmag": 5, "ymag": 3, "znear": 1, "zfar": 9 });
+        file.set(json!({
+            "cameras": [{ "type": "orthographic", "orthographic": lens }],
+            "textures": [{ "extensions": { extension: { "source": 0 } } }],
+            "extensionsRequired": [extension],
+        }));
+        let scene = file.open(&assets);
+        let material = assets.material(instances(&scene.world).next().unwrap().material).unwrap();
+        assert_eq!((material.maps.len(), file.mesh().uvs[1][0]), (2, Vec2::new(0.25, 0.75)));
+        assert_eq!(
+            camera(&scene).0.projection,
+            Projection::Orthographic { height: 6.0, near: 1.0, far: 9.0 }
+        );
+    }
+}

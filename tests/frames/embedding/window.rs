@@ -59,7 +59,8 @@ impl ApplicationHandler for Script {
             (rig.renderer.settings.size, rig.renderer.settings.present_mode) = (size.into(), mode);
             let last = [(); 3].map(|()| rig.submit())[2];
             rig.renderer.finish().unwrap();
-            assert_eq!(rig.renderer.latest_report().unwrap().frame, last);
+            let report = rig.renderer.latest_report().unwrap();
+            assert_eq!((report.frame, report.stats.latency.is_zero()), (last, false));
         }
         _ = window.request_inner_size(PhysicalSize::new(WIDTH, HEIGHT));
         rig.resize(WIDTH, HEIGHT);

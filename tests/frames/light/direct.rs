@@ -47,10 +47,12 @@ fn check_wall(rig: &mut Rig, material: &Material) -> Image {
     image
 }
 
-fn finishes() -> [Material; 3] {
+fn finishes() -> [Material; 5] {
     let paint = Material::matte([0.7, 0.5, 0.2]);
     let glossy = Material { roughness: 0.35, ..paint.clone() };
-    [paint, Material { metallic: 1.0, ..glossy.clone() }, glossy]
+    let gem = Material { ior: 2.2, ..glossy.clone() };
+    let varnish = Material { clearcoat: 1.0, clearcoat_roughness: 0.3, ..paint.clone() };
+    [paint, Material { metallic: 1.0, ..glossy.clone() }, glossy, gem, varnish]
 }
 
 #[test]

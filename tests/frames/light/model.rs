@@ -12,15 +12,24 @@ pub fn scattered(material: &Material, v: Vec3, l: Vec3) -> Vec3 {
     if l.z <= 0.0 {
         return Vec3::ZERO;
     }
-    let (h, alpha2, color) =
-        ((v + l).normalize(), material.roughness.powi(4), material.base_color.truncate());
+    let (h, color) = ((v + l).normalize(), material.base_color.truncate());
+    let fresnel = |f0: Vec3| f0 + (1.0 - f0) * (1.0 - v.dot(h)).powi(5);
+    let specular = lobe(material.roughness, v, l);
+    let f0 = ((material.ior - 1.0) / (material.ior + 1.0)).powi(2);
+    let dielectric = (1.0 - f0) * color / PI + fresnel(Vec3::splat(f0)) * specular;
+    let base = dielectric.lerp(fresnel(color) * specular, material.metallic);
+    if material.clearcoat == 0.0 {
+        return base * l.z;
+    }
+    let coat = material.clearcoat * (0.04 + 0.96 * (1.0 - v.z).powi(5));
+    base.lerp(Vec3::splat(lobe(material.clearcoat_roughness, v, l)), coat) * l.z
+}
+
+fn lobe(roughness: f32, v: Vec3, l: Vec3) -> f32 {
+    let (h, alpha2) = ((v + l).normalize(), roughness.powi(4));
     let distribution = alpha2 / (PI * (h.z * h.z * (alpha2 - 1.0) + 1.0).powi(2));
     let root = |cosine: f32| (alpha2 + (1.0 - alpha2) * cosine * cosine).sqrt();
-    let visibility = 1.0 / ((l.z + root(l.z)) * (v.z + root(v.z)));
-    let fresnel = |f0: Vec3| f0 + (1.0 - f0) * (1.0 - v.dot(h)).powi(5);
-    let specular = distribution * visibility;
-    let dielectric = 0.96 * color / PI + fresnel(Vec3::splat(0.04)) * specular;
-    dielectric.lerp(fresnel(color) * specular, material.metallic) * l.z
+    distribution / ((l.z + root(l.z)) * (v.z + root(v.z)))
 }
 
 /// The direction from a point to a lamp, and the lux there on a surface that faces it.

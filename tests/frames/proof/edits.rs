@@ -1,6 +1,8 @@
 //! Whatever the game does to its world, its assets or its window shows in the next frame.
 
-use mastaba::{Camera, Material, Mesh, Scenery, Sky, Transform, Visibility, glam::Vec3};
+use mastaba::{
+    Camera, Map, MapKind, Material, Mesh, Scenery, Sky, Texture, Transform, Visibility, glam::Vec3,
+};
 
 use super::props::{BLACK, BLUE, GREEN, RED, count, dense_cube, middle, srgb};
 use crate::rig::Rig;
@@ -63,6 +65,28 @@ fn no_change_is_lost_whichever_thread_is_the_faster() {
             assert!(rig.render_checked().stats.occluded > 0);
         }
     }
+}
+
+#[test]
+fn half_the_meshes_and_textures_may_be_replaced_while_frames_are_in_flight() {
+    let mut rig = Rig::each(64, 48).next().unwrap();
+    let plain = |side: u32, color: [u8; 4]| Texture::color(side, side, color.repeat((side * side) as usize));
+    let cards = Vec::from_iter((0..16).map(|index| {
+        let texture = rig.assets.add_texture(plain(4, [255, 0, 0, 255])).unwrap();
+        let paint = Material::unlit(Vec3::ONE).with_map(Map::new(MapKind::BaseColor, texture));
+        let mesh = rig.assets.add_mesh(Mesh::quad()).unwrap();
+        let at = Transform::at([f64::from(index % 4) - 1.5, f64::from(index / 4) - 1.5, -5.0]);
+        rig.world.spawn((at, mesh, rig.assets.add_material(paint).unwrap()));
+        (mesh, texture)
+    }));
+    rig.render();
+    for (&(mesh, texture), side) in cards.iter().step_by(2).zip(60..) {
+        rig.assets.replace_mesh(mesh, Mesh::sphere(side / 4)).unwrap();
+        rig.assets.replace_texture(texture, plain(side, [0, 255, 0, 255])).unwrap();
+        rig.submit();
+    }
+    let image = rig.render_checked().image;
+    assert!(count(&image, RED) > 200 && count(&image, GREEN) > 200);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use mastaba::{
-    Camera, Culling, Material, Mesh, Raster, Scenery, Transform, Visibility,
+    Camera, Culling, DebugView, Effects, Material, Mesh, Raster, Scenery, ShadowSettings, ToneMap, Transform,
+    Visibility,
     glam::{DVec3, Quat, Vec3},
 };
 
@@ -229,6 +230,28 @@ fn the_rasteriser_and_the_culling_may_change_on_any_frame_while_things_move() {
         occluded += rig.render_checked().stats.occluded;
     }
     assert!(occluded > 100);
+}
+
+#[test]
+fn the_light_the_detail_and_the_scale_may_change_on_any_frame_while_things_move() {
+    let (mut rig, mut random) = (yard(Path::Compute, DVec3::ZERO), Rng::with_seed(5));
+    let clay = rig.assets.add_material(Material::default()).unwrap();
+    let ball = rig.assets.add_mesh(Mesh::sphere(24)).unwrap();
+    let mover = rig.world.spawn((Transform::IDENTITY, ball, clay));
+    for step in 0..12 {
+        let settings = &mut rig.renderer.settings;
+        settings.shadows = ShadowSettings { enabled: random.bool(), resolution: 256, distance: 60.0 };
+        settings.effects = random.choice([Effects::NONE, Effects::ALL]).unwrap();
+        settings.tone_map = random.choice([ToneMap::None, ToneMap::Neutral, ToneMap::Aces]).unwrap();
+        settings.lod_error = random.choice([0.0, 1.0, 4.0]).unwrap();
+        settings.render_scale = random.choice([0.5, 1.0]).unwrap();
+        // What a debug view shows depends on the frames before, but it must leave no trace.
+        settings.debug = random.choice([DebugView::Phases, DebugView::FrozenCulling]).unwrap();
+        rig.submit();
+        rig.renderer.settings.debug = DebugView::Off;
+        rig.move_to(mover, [0.25 * f64::from(step) - 1.5, 0.1, -4.1]);
+        rig.render_checked();
+    }
 }
 
 #[test]

@@ -68,8 +68,13 @@ fn check(name: &str, size: f32, moment: f32) {
         }
     }
     let settings = Settings { raster: Path::Compute.settings(0, 0).raster, ..Settings::sized(WIDTH, HEIGHT) };
-    let picture = draw(&mut Renderer::new(&GPU, &near_assets, settings).unwrap(), &mut near.world).image;
+    let mut renderer = Renderer::new(&GPU, &near_assets, settings).unwrap();
+    let picture = draw(&mut renderer, &mut near.world).image;
     compare_with_records(name, &picture, &counters);
+    draw(&mut renderer, &mut near.world);
+    let settled = draw(&mut renderer, &mut near.world).image;
+    renderer.settings.culling = Culling::Off;
+    assert_alike(&settled, &draw(&mut renderer, &mut near.world).image, 0, 0);
 }
 
 /// Three frames that lead up to the moment.

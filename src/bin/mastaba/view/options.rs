@@ -1,4 +1,4 @@
-//! A widget for every setting, and the debug views with their legends.
+//! A widget for each setting of the picture, and the debug views with their legends.
 
 use egui::{Color32, RichText, Slider, SliderClamping, Ui};
 use mastaba::{Culling, DebugView, Projection, Renderer, Settings, ShadowSettings, wgpu::PresentMode};
